@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.22)
+project(Foothill VERSION 0.1.0 LANGUAGES C CXX
+  DESCRIPTION "Ascend programming interfaces on ordinary machines")
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+find_package(GTest QUIET)
+set(tests_by_default ${GTest_FOUND})
+if(SKBUILD OR NOT PROJECT_IS_TOP_LEVEL)
+  set(tests_by_default OFF)
+endif()
+option(BUILD_TESTING "Build the tests (on by default where GoogleTest is installed)" ${tests_by_default})
+option(FOOTHILL_BUILD_EXAMPLES "Build the demo" ${BUILD_TESTING})
+option(FOOTHILL_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(FOOTHILL_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+
+include(cmake/dependencies.cmake)
+include(cmake/targets.cmake)
+
+add_subdirectory(src)
+if(FOOTHILL_BUILD_EXAMPLES)
+  add_subdirectory(examples/demo)
+endif()
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(FOOTHILL_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()
+
+include(cmake/install.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+endif()

@@ -1,0 +1,3 @@
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
+  add_subdirectory(ascendc)
+endif()

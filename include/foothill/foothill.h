@@ -1,0 +1,40 @@
+/* Foothill's own calls, in libascendcl. They do not exist on an Ascend card. */
+#ifndef FOOTHILL_FOOTHILL_FOOTHILL_H_
+#define FOOTHILL_FOOTHILL_FOOTHILL_H_
+
+#include "acl/acl_base.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+const char* foothillGetVersion(void);
+
+/* The instruction set that kernels use: "avx512", "avx2", "neon" or "baseline". Null if FOOTHILL_ISA is
+ * wrong. */
+const char* foothillGetInstructionSet(void);
+/* The instruction sets that this machine can run, fastest first; null past the last. */
+const char* foothillGetAvailableInstructionSet(int32_t index);
+/* Overrides FOOTHILL_ISA. Call it while no work is queued. */
+aclError foothillSetInstructionSet(const char* name);
+
+/* How many threads share an operator's work. 0 if FOOTHILL_NUM_THREADS is wrong. */
+int32_t foothillGetNumThreads(void);
+/* Overrides FOOTHILL_NUM_THREADS. */
+aclError foothillSetNumThreads(int32_t count);
+
+/* Lends the application's threads to work on the null stream. */
+typedef struct foothillThreadPool {
+  int32_t (*threadCount)(void);
+  /* Calls work(context) on at least one and at most `workers` threads, and returns when all have. */
+  void (*run)(int32_t workers, void (*work)(void* context), void* context);
+} foothillThreadPool;
+
+/* Copies *pool. Null goes back to Foothill's own threads. */
+aclError foothillSetThreadPool(const foothillThreadPool* pool);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

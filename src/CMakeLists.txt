@@ -1,0 +1,35 @@
+# Sources are found by pattern, so that a new operator touches no list.
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cc runtime/*.cc)
+file(GLOB ascendcl_sources CONFIGURE_DEPENDS api/ascendcl/*.cc)
+file(GLOB nnopbase_sources CONFIGURE_DEPENDS api/nnopbase/*.cc)
+file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.cc)
+
+# The state and code that the public libraries share. It is private: its C++ names change freely.
+foothill_add_library(foothill_core SOURCES ${core_sources}
+  EXPORTS "_ZN8foothill*" "_ZNK8foothill*" "_ZT[ISV]N8foothill*")
+target_include_directories(foothill_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> PRIVATE TBB::tbb Threads::Threads)
+set_source_files_properties(core/convert.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+
+foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")
+target_compile_definitions(ascendcl PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ascendcl PRIVATE foothill_core)
+
+foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
+foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
+target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE foothill_core)
+target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_core)
+# Clients dlopen libopapi.so and look up the other libraries' calls through its handle.
+target_link_options(nnopbase PRIVATE LINKER:--no-as-needed)
+target_link_options(opapi PRIVATE LINKER:--no-as-needed)
+
+# Clients link these by name, but call nothing in them.
+foreach(name acl_op_compiler runtime ascend_hal)
+  add_library(foothill_${name} SHARED api/link_only.c)
+  set_target_properties(foothill_${name} PROPERTIES OUTPUT_NAME ${name})
+  install(TARGETS foothill_${name} LIBRARY DESTINATION lib64)
+endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
+  add_subdirectory(ascendc)
+endif()

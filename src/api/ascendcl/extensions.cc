@@ -1,0 +1,35 @@
+#include "core/instruction_set.h"
+#include "core/parallel.h"
+#include "foothill/foothill.h"
+#include "runtime/api_guard.h"
+
+using namespace foothill;
+
+const char* foothillGetVersion() { return FOOTHILL_VERSION; }
+
+const char* foothillGetInstructionSet() {
+  return GuardValue(__func__, [] { return NameOf(CurrentInstructionSet()); });
+}
+
+const char* foothillGetAvailableInstructionSet(int32_t index) {
+  return GuardValue(__func__, [&] {
+    const auto& sets = AvailableInstructionSets();
+    return index >= 0 && index < std::ssize(sets) ? NameOf(sets[index]) : nullptr;
+  });
+}
+
+aclError foothillSetInstructionSet(const char* name) {
+  return Guard(__func__, [&] { ChooseInstructionSet(&NonNull("name", name)); });
+}
+
+int32_t foothillGetNumThreads() {
+  return GuardValue(__func__, [] { return ThreadCount(); });
+}
+
+aclError foothillSetNumThreads(int32_t count) {
+  return Guard(__func__, [&] { SetThreadCount(count); });
+}
+
+aclError foothillSetThreadPool(const foothillThreadPool* pool) {
+  return Guard(__func__, [&] { BorrowThreadPool(pool); });
+}

@@ -1,0 +1,27 @@
+// Moves elements between any strides and any real types.
+#pragma once
+
+#include <cstdint>
+
+#include "acl/acl_base.h"
+#include "core/store_mode.h"
+
+namespace foothill {
+
+// Rows of elements. Strides count elements.
+struct Matrix {
+  void* data;
+  aclDataType dtype;
+  int64_t column_stride = 1;
+  int64_t row_stride = 0;
+};
+
+// The most elements that one call may move, unless it has a single row.
+constexpr int64_t kTileElements = 4096;
+
+// The types are equal, or both in RealTypes. Floats round once, to nearest even. Floats become integers by
+// truncating and saturating, with NaN giving 0; integers wrap; anything non-zero becomes true.
+void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns,
+             StoreMode mode = StoreMode::kCached);
+
+}  // namespace foothill

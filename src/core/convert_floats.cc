@@ -1,0 +1,63 @@
+#include "core/convert_floats.h"
+
+#include "core/dtype.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/convert_floats.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+
+template <class To, class From>
+void ConvertRun(To* to, const From* from, int64_t count, StoreMode mode) {
+  ForEachOutputVector(count, to, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    PrefetchAhead(from + i);
+    Store(Load(from + i, lanes), to + i, lanes);
+  });
+}
+
+void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
+                   StoreMode mode) {
+  Visit(FloatTypes{}, to_dtype, [&]<class To>() {
+    Visit(FloatTypes{}, from_dtype, [&]<class From>() {
+      ConvertRun(static_cast<To*>(to), static_cast<const From*>(from), count, mode);
+    });
+  });
+}
+
+void CopyStreamed(void* to, const void* from, int64_t bytes) {
+  const hn::ScalableTag<uint8_t> tag;
+  constexpr int64_t kStep = hn::MaxLanes(tag);
+  auto* out = static_cast<uint8_t*>(to);
+  const auto* in = static_cast<const uint8_t*>(from);
+  const auto to_next_line = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine);
+  const int64_t begin = kStep < 16 ? bytes : std::min(bytes, to_next_line);
+  const int64_t end = bytes - (bytes - begin) % kCacheLine;
+  std::memcpy(out, in, begin);
+  for (int64_t i = begin; i < end; i += kStep) {
+    PrefetchAhead(in + i);
+    hn::Stream(hn::LoadU(tag, in + i), tag, out + i);
+  }
+  std::memcpy(out + end, in + end, bytes - end);
+}
+
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
+                   StoreMode mode) {
+  FOOTHILL_DISPATCH(ConvertFloats)(to, to_dtype, from, from_dtype, count, mode);
+}
+
+void CopyStreamed(void* to, const void* from, int64_t bytes) {
+  FOOTHILL_DISPATCH(CopyStreamed)(to, from, bytes);
+}
+
+}  // namespace foothill
+#endif

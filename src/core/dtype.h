@@ -1,0 +1,70 @@
+// Data types and formats, and the step from a run-time aclDataType to a C++ type.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <type_traits>
+
+#include "acl/acl_base.h"
+#include "core/error.h"
+#include "core/float16.h"
+
+namespace foothill {
+
+// Both are null for a value that is not in the enum.
+const char* DTypeName(aclDataType dtype);
+const char* FormatName(aclFormat format);
+
+// 0 for types without a whole number of bytes.
+int64_t ElementSize(aclDataType dtype);
+
+// Whether sizes and strides alone locate the elements. Tiled formats such as FRACTAL_NZ are not plain.
+bool IsPlainFormat(aclFormat format);
+// ND for the tags that clients put on ordinary tensors according to rank (NC, NCL, NCHW, NCDHW).
+aclFormat CanonicalFormat(aclFormat format);
+
+// A stored bool, in which any non-zero byte is true.
+struct Bool {
+  uint8_t byte;
+};
+
+template <class T>
+constexpr aclDataType DTypeOf() {
+  using std::is_same_v;
+  if (is_same_v<T, float>) return ACL_FLOAT;
+  if (is_same_v<T, Half>) return ACL_FLOAT16;
+  if (is_same_v<T, BFloat16>) return ACL_BF16;
+  if (is_same_v<T, double>) return ACL_DOUBLE;
+  if (is_same_v<T, int8_t>) return ACL_INT8;
+  if (is_same_v<T, int16_t>) return ACL_INT16;
+  if (is_same_v<T, int32_t>) return ACL_INT32;
+  if (is_same_v<T, int64_t>) return ACL_INT64;
+  if (is_same_v<T, uint8_t>) return ACL_UINT8;
+  if (is_same_v<T, uint16_t>) return ACL_UINT16;
+  if (is_same_v<T, uint32_t>) return ACL_UINT32;
+  if (is_same_v<T, uint64_t>) return ACL_UINT64;
+  if (is_same_v<T, Bool>) return ACL_BOOL;
+  return ACL_DT_UNDEFINED;
+}
+
+// One list drives both an operator's check and its instantiations, so the two cannot disagree.
+template <class... Ts>
+struct Types {
+  static constexpr std::array<aclDataType, sizeof...(Ts)> kDTypes = {DTypeOf<Ts>()...};
+  static constexpr bool Has(aclDataType dtype) { return ((dtype == DTypeOf<Ts>()) || ...); }
+};
+
+using FloatTypes = Types<float, Half, BFloat16>;
+using RealTypes = Types<float, Half, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t,
+                        uint32_t, uint64_t, Bool>;
+
+constexpr bool IsFloating(aclDataType dtype) { return FloatTypes::Has(dtype) || dtype == ACL_DOUBLE; }
+
+// Calls visitor.operator()<T>() with the T in the list that `dtype` names.
+template <class... Ts, class Visitor>
+void Visit(Types<Ts...> /*list*/, aclDataType dtype, const Visitor& visitor) {
+  const bool found = ((dtype == DTypeOf<Ts>() && (visitor.template operator()<Ts>(), true)) || ...);
+  Check(found, ACL_ERROR_INTERNAL_ERROR, "there is no kernel for ", dtype);
+}
+
+}  // namespace foothill

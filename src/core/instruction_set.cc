@@ -1,0 +1,56 @@
+#include "core/instruction_set.h"
+
+#include <hwy/targets.h>
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+#include "core/error.h"
+#include "core/machine.h"
+
+namespace foothill {
+namespace {
+
+InstructionSet Named(const char* setting, std::string_view name) {
+  std::string choices;
+  for (const InstructionSet set : AvailableInstructionSets()) {
+    if (name == NameOf(set)) return set;
+    choices += Concat(choices.empty() ? "" : ", ", NameOf(set));
+  }
+  Fail(ACL_ERROR_INVALID_PARAM, setting, " is \"", name, "\", but this machine runs ", choices);
+}
+
+std::atomic<InstructionSet>& Chosen() {
+  static std::atomic<InstructionSet> chosen = [] {
+    const std::optional<std::string> name = EnvironmentText("FOOTHILL_ISA");
+    return name ? Named("FOOTHILL_ISA", *name) : AvailableInstructionSets().front();
+  }();
+  return chosen;
+}
+
+}  // namespace
+
+const char* NameOf(InstructionSet set) {
+  if (set == InstructionSet::kAvx512) return "avx512";
+  if (set == InstructionSet::kAvx2) return "avx2";
+  return HWY_ARCH_ARM_A64 ? "neon" : "baseline";
+}
+
+const std::vector<InstructionSet>& AvailableInstructionSets() {
+  static const auto* sets = [] {
+    const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+    auto* found = new std::vector<InstructionSet>;
+    if ((targets & HWY_AVX3) != 0) found->push_back(InstructionSet::kAvx512);
+    if ((targets & HWY_AVX2) != 0) found->push_back(InstructionSet::kAvx2);
+    found->push_back(InstructionSet::kBaseline);
+    return found;
+  }();
+  return *sets;
+}
+
+InstructionSet CurrentInstructionSet() { return Chosen().load(std::memory_order_relaxed); }
+
+void ChooseInstructionSet(std::string_view name) { Chosen() = Named("name", name); }
+
+}  // namespace foothill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace foothill {
+
+using Dims = std::vector<int64_t>;
+
+// Element counts and offsets stay below this, which leaves room to scale them to bytes and add them up.
+constexpr int64_t kMaxExtent = int64_t{1} << 56;
+
+int64_t Product(const Dims& sizes);
+
+// Where the elements of a view lie, relative to its first one. Strides count elements.
+struct Layout {
+  Dims sizes;
+  Dims strides;
+
+  static Layout Contiguous(const Dims& sizes);
+
+  int rank() const { return static_cast<int>(sizes.size()); }
+  int64_t numel() const { return Product(sizes); }
+  bool operator==(const Layout&) const = default;
+
+  // The lowest and highest offset of any element, for a view that has some.
+  int64_t LowestOffset() const;
+  int64_t HighestOffset() const;
+
+  // The same elements in the same order, in as few dimensions as possible.
+  Layout Collapsed() const;
+  // The distance from each element to the next in row-major order, if it is always the same.
+  std::optional<int64_t> FlatStride() const;
+  bool IsContiguous() const { return FlatStride() == 1; }
+
+  // Dimensions [begin, end).
+  Layout Slice(int begin, int end) const;
+  // Dimension i of the result is dimension order[i] of this.
+  Layout Permuted(const std::vector<int>& order) const;
+  // The dimensions from the longest stride to the shortest.
+  std::vector<int> MemoryOrder() const;
+  // Repeats elements to fill `shape`, to which `sizes` must broadcast.
+  Layout BroadcastTo(const Dims& shape) const;
+};
+
+// NumPy's rule. Empty if the shapes do not broadcast.
+std::optional<Dims> BroadcastShapes(const Dims& first, const Dims& second);
+
+}  // namespace foothill

@@ -1,0 +1,86 @@
+#include "core/machine.h"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <fstream>
+
+#include "core/error.h"
+#include "core/integer_math.h"
+
+namespace foothill {
+namespace {
+
+void Tighten(std::optional<int64_t>& limit, int64_t value) { limit = std::min(limit.value_or(value), value); }
+
+// An absent limit reads as "max" or -1, or has no file: each leaves `limits` as it is.
+void ReadLimitsIn(const std::string& directory, CgroupLimits& limits) {
+  int64_t quota = 0;
+  int64_t period = 0;
+  if (!(std::ifstream(directory + "/cpu.max") >> quota >> period)) {
+    std::ifstream(directory + "/cpu.cfs_quota_us") >> quota;
+    std::ifstream(directory + "/cpu.cfs_period_us") >> period;
+  }
+  if (quota > 0 && period > 0) Tighten(limits.cpus, DivideRoundingUp(quota, period));
+
+  for (const char* file : {"/memory.max", "/memory.limit_in_bytes"}) {
+    int64_t bytes = 0;
+    if (std::ifstream(directory + file) >> bytes && bytes > 0) Tighten(limits.memory_bytes, bytes);
+  }
+}
+
+}  // namespace
+
+CgroupLimits ReadCgroupLimits(const std::string& root) {
+  CgroupLimits limits;
+  std::ifstream memberships(root + "/proc/self/cgroup");
+  std::string id;
+  std::string controllers;
+  std::string path;
+  while (std::getline(memberships, id, ':') && std::getline(memberships, controllers, ':') &&
+         std::getline(memberships, path)) {
+    const std::string mount = Concat(root, "/sys/fs/cgroup/", controllers);
+    // Parents limit their children, and a container may see only the top of its path.
+    for (size_t end = path.size(); end != std::string::npos; end = path.rfind('/')) {
+      path.resize(end);
+      ReadLimitsIn(mount + path, limits);
+    }
+  }
+  return limits;
+}
+
+int UsableCpuCount(const CgroupLimits& limits) {
+  cpu_set_t mask;
+  const int64_t visible = sched_getaffinity(getpid(), sizeof(mask), &mask) == 0
+                              ? CPU_COUNT(&mask)
+                              : sysconf(_SC_NPROCESSORS_ONLN);
+  return static_cast<int>(std::max<int64_t>(1, std::min(visible, limits.cpus.value_or(visible))));
+}
+
+int64_t UsableMemoryBytes() {
+  const int64_t physical = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+  return std::min(physical, ReadCgroupLimits().memory_bytes.value_or(physical));
+}
+
+std::optional<std::string> EnvironmentText(const char* name) {
+  const char* text = std::getenv(name);
+  if (text == nullptr || *text == '\0') return std::nullopt;
+  return text;
+}
+
+std::optional<int> EnvironmentInteger(const char* name, int lowest, int highest) {
+  const std::optional<std::string> text = EnvironmentText(name);
+  if (!text) return std::nullopt;
+  int value = 0;
+  const char* end = text->data() + text->size();
+  const auto parsed = std::from_chars(text->data(), end, value);
+  Check(parsed.ec == std::errc() && parsed.ptr == end && value >= lowest && value <= highest,
+        ACL_ERROR_INVALID_PARAM, name, " is \"", *text, "\", but must be a whole number from ", lowest,
+        " to ", highest);
+  return value;
+}
+
+}  // namespace foothill

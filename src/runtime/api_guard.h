@@ -1,0 +1,36 @@
+// The boundary between C callers and code that throws.
+#pragma once
+
+#include <cstdint>
+
+#include "core/error.h"
+#include "core/function_ref.h"
+
+namespace foothill {
+
+// Runs the body of the C function `call`. Returns 0, or the code of what the body threw, and then keeps
+// "call: message" for aclGetRecentErrMsg.
+int32_t Guard(const char* call, FunctionRef<void()> body) noexcept;
+
+// For C functions that return something other than a code, and null or zero on failure.
+template <class Body>
+auto GuardValue(const char* call, const Body& body) noexcept {
+  decltype(body()) value{};
+  Guard(call, [&] { value = body(); });
+  return value;
+}
+
+const char* RecentErrorMessage();
+
+// From now on a forked child would inherit locks and queues without the threads that serve them, so its calls
+// fail.
+void RefuseCallsAfterFork();
+
+// Dereferences an argument, or fails with `code`.
+template <class T>
+T& NonNull(const char* name, T* pointer, int32_t code = ACL_ERROR_INVALID_PARAM) {
+  Check(pointer != nullptr, code, name, " is null");
+  return *pointer;
+}
+
+}  // namespace foothill

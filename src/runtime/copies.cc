@@ -1,0 +1,119 @@
+#include "runtime/copies.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "core/convert.h"
+#include "core/error.h"
+#include "core/layout.h"
+#include "core/overlap.h"
+#include "core/parallel.h"
+#include "runtime/memory.h"
+
+namespace foothill {
+namespace {
+
+constexpr int64_t kChunkBytes = 256 << 10;
+constexpr int32_t kInvalid = ACL_ERROR_INVALID_PARAM;
+
+void CheckRegion(const char* name, const void* pointer, size_t pitch, size_t width, size_t height) {
+  Check(pointer != nullptr, kInvalid, name, " is null");
+  size_t span = 0;
+  const bool overflows =
+      __builtin_mul_overflow(pitch, height - 1, &span) || __builtin_add_overflow(span, width, &span);
+  Check(!overflows && span < kMaxExtent, kInvalid, name, " would span more bytes than any memory has");
+  CheckBounds(kInvalid, name, pointer, 0, static_cast<int64_t>(span));
+}
+
+}  // namespace
+
+ByteCopy ByteCopy::Linear(void* dst, size_t dst_size, const void* src, size_t count, aclrtMemcpyKind kind) {
+  Check(count <= dst_size, kInvalid, "count is ", count, " bytes, but destMax is ", dst_size);
+  return Pitched(dst, count, src, count, count, 1, kind);
+}
+
+ByteCopy ByteCopy::Pitched(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
+                           size_t height, aclrtMemcpyKind kind) {
+  Check(static_cast<unsigned>(kind) <= ACL_MEMCPY_DEVICE_TO_DEVICE, kInvalid, "kind is ",
+        static_cast<int>(kind), ", which is not an aclrtMemcpyKind");
+  Check(width <= dst_pitch, kInvalid, "width is ", width, " bytes, but dpitch is ", dst_pitch);
+  Check(width <= src_pitch, kInvalid, "width is ", width, " bytes, but spitch is ", src_pitch);
+  ByteCopy copy;
+  if (width == 0 || height == 0) return copy;
+  CheckRegion("dst", dst, dst_pitch, width, height);
+  CheckRegion("src", src, src_pitch, width, height);
+  if (height == 1 || (dst_pitch == width && src_pitch == width)) {
+    dst_pitch = src_pitch = width *= height;
+    height = 1;
+  }
+  copy.dst_ = static_cast<std::byte*>(dst);
+  copy.src_ = static_cast<const std::byte*>(src);
+  copy.dst_pitch_ = static_cast<int64_t>(dst_pitch);
+  copy.src_pitch_ = static_cast<int64_t>(src_pitch);
+  copy.width_ = static_cast<int64_t>(width);
+  copy.height_ = static_cast<int64_t>(height);
+  copy.kind_ = kind;
+  return copy;
+}
+
+bool ByteCopy::SidesOverlap() const {
+  if (dst_ + SpanOf(dst_pitch_) <= src_ || src_ + SpanOf(src_pitch_) <= dst_) return false;
+  const Layout dst{{height_, width_}, {dst_pitch_, 1}};
+  const Layout src{{height_, width_}, {src_pitch_, 1}};
+  return Overlap({reinterpret_cast<uintptr_t>(dst_), 1, &dst}, {reinterpret_cast<uintptr_t>(src_), 1, &src});
+}
+
+ByteCopy ByteCopy::FromSnapshot() const {
+  ByteCopy rest = *this;
+  rest.snapshot_.reset(new std::byte[width_ * height_]);
+  ByteCopy first = *this;
+  rest.src_ = first.dst_ = rest.snapshot_.get();
+  rest.src_pitch_ = first.dst_pitch_ = width_;
+  first.Run();
+  return rest;
+}
+
+void ByteCopy::Run() const {
+  if (height_ == 0) return;
+  if (SidesOverlap()) return FromSnapshot().Run();
+  const StoreMode mode = StoreModeFor(width_ * height_);
+  ParallelRanges(width_ * height_, kChunkBytes, [&](int64_t begin, int64_t end) {
+    int64_t column = begin % width_;
+    for (int64_t row = begin / width_; begin < end; ++row, column = 0) {
+      const int64_t count = std::min(width_ - column, end - begin);
+      Convert({dst_ + row * dst_pitch_ + column, ACL_UINT8},
+              {const_cast<std::byte*>(src_) + row * src_pitch_ + column, ACL_UINT8}, 1, count, mode);
+      begin += count;
+    }
+  });
+}
+
+void ByteCopy::Enqueue(const char* call, Stream& stream) const {
+  if (height_ == 0) return;
+  const bool from_host = kind_ == ACL_MEMCPY_HOST_TO_DEVICE || kind_ == ACL_MEMCPY_HOST_TO_HOST;
+  const bool to_host = kind_ == ACL_MEMCPY_DEVICE_TO_HOST || kind_ == ACL_MEMCPY_HOST_TO_HOST;
+  const bool reads_now = stream.is_asynchronous() && from_host && !FindBlock(src_);
+  // The source may be what an earlier copy on this stream is about to fill.
+  if (reads_now) stream.WaitForOrdinaryMemoryWrites();
+  stream.Enqueue({.call = call,
+                  .work = [copy = reads_now ? FromSnapshot() : *this] { copy.Run(); },
+                  .writes_ordinary_memory = to_host && !FindBlock(dst_)});
+}
+
+ByteFill::ByteFill(void* dst, size_t dst_size, int32_t value, size_t count)
+    : dst_(static_cast<std::byte*>(dst)), value_(value), count_(static_cast<int64_t>(count)) {
+  Check(count <= dst_size, kInvalid, "count is ", count, " bytes, but maxCount is ", dst_size);
+  if (count > 0) CheckRegion("devPtr", dst, count, count, 1);
+}
+
+void ByteFill::Run() const {
+  ParallelRanges(count_, kChunkBytes,
+                 [&](int64_t begin, int64_t end) { std::memset(dst_ + begin, value_, end - begin); });
+}
+
+void ByteFill::Enqueue(const char* call, Stream& stream) const {
+  stream.Enqueue(
+      {.call = call, .work = [fill = *this] { fill.Run(); }, .writes_ordinary_memory = !FindBlock(dst_)});
+}
+
+}  // namespace foothill

@@ -1,0 +1,142 @@
+#include "runtime/device.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <charconv>
+#include <mutex>
+#include <sstream>
+#include <vector>
+
+#include "core/error.h"
+#include "core/instruction_set.h"
+#include "core/machine.h"
+#include "core/parallel.h"
+#include "runtime/stream_registry.h"
+
+namespace foothill {
+namespace {
+
+constexpr int kMaxDevices = 64;
+
+struct Device {
+  aclrtContext default_context = nullptr;
+  std::atomic<int64_t> sets = 0;  // aclrtSetDevice calls that no reset has undone
+};
+
+std::mutex devices_mutex;
+std::array<Device, kMaxDevices> devices;
+
+// A handle and not a shared_ptr, which would be destroyed before the main thread's static destructors run.
+thread_local aclrtContext current_context = nullptr;
+
+// As with CUDA, the list ends at the first entry that is not a further device.
+int32_t CountVisible(const std::string& list, int installed) {
+  std::vector<int> visible;
+  std::istringstream entries(list);
+  for (std::string entry; std::getline(entries >> std::ws, entry, ',');) {
+    int id = -1;
+    std::from_chars(entry.data(), entry.data() + entry.size(), id);
+    if (id < 0 || id >= installed || std::count(visible.begin(), visible.end(), id) > 0) break;
+    visible.push_back(id);
+  }
+  return static_cast<int32_t>(visible.size());
+}
+
+aclrtContext NewContext(int32_t device, bool is_default) {
+  const auto context = std::make_shared<Context>(Context{device, is_default, nullptr});
+  context->null_stream = std::make_shared<Stream>(Stream::Mode::kOnCaller, device, nullptr);
+  return context->handle = handles::Add(context);
+}
+
+}  // namespace
+
+int32_t DeviceCount() {
+  static const int32_t count = [] {
+    const int installed = EnvironmentInteger("FOOTHILL_DEVICE_COUNT", 0, kMaxDevices).value_or(1);
+    const std::optional<std::string> visible = EnvironmentText("ASCEND_RT_VISIBLE_DEVICES");
+    return visible ? CountVisible(*visible, installed) : installed;
+  }();
+  return count;
+}
+
+void CheckDeviceId(const char* name, int32_t device) {
+  Check(device >= 0 && device < DeviceCount(), ACL_ERROR_RT_INVALID_DEVICEID, name, " is ", device,
+        ", but the device count is ", DeviceCount(),
+        "; FOOTHILL_DEVICE_COUNT sets it and ASCEND_RT_VISIBLE_DEVICES narrows it");
+}
+
+void CheckSettings() {
+  DeviceCount();
+  CurrentInstructionSet();
+  ThreadCount();
+}
+
+void SetDevice(int32_t device) {
+  CheckDeviceId("deviceId", device);
+  const std::lock_guard lock(devices_mutex);
+  Device& state = devices[device];
+  if (state.default_context == nullptr) {
+    CheckSettings();
+    state.default_context = NewContext(device, true);
+  }
+  ++state.sets;
+  current_context = state.default_context;
+}
+
+void ResetDevice(int32_t device) {
+  CheckDeviceId("deviceId", device);
+  DrainStreams(device);
+  const std::lock_guard lock(devices_mutex);
+  if (devices[device].sets > 0) --devices[device].sets;
+}
+
+aclrtContext CreateContext(int32_t device) {
+  CheckDeviceId("deviceId", device);
+  CheckSettings();
+  return current_context = NewContext(device, false);
+}
+
+void DestroyContext(aclrtContext handle) {
+  const auto context = handles::Find<Context>("context", handle);
+  Check(!context->is_default, ACL_ERROR_RT_PARAM_INVALID, "context is the default context of device ",
+        context->device, "; only aclrtResetDevice releases it");
+  handles::Remove<Context>("context", handle);
+  RetireStreamsOf(handle);
+  if (current_context != handle) return;
+  const std::lock_guard lock(devices_mutex);
+  const Device& state = devices[context->device];
+  current_context = state.sets > 0 ? state.default_context : nullptr;
+}
+
+void SetCurrentContext(aclrtContext handle) {
+  current_context = handles::Find<Context>("context", handle)->handle;
+}
+
+bool IsAlive(aclrtContext handle) {
+  try {
+    return handles::Find<Context>("context", handle) != nullptr;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+std::shared_ptr<const Context> CurrentOrResetContext() {
+  Check(current_context != nullptr, ACL_ERROR_RT_CONTEXT_NULL,
+        "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first");
+  try {
+    return handles::Find<Context>("this thread's context", current_context);
+  } catch (const Error& error) {
+    throw Error(ACL_ERROR_RT_CONTEXT_NULL, error.what());
+  }
+}
+
+std::shared_ptr<const Context> CurrentContext() {
+  auto context = CurrentOrResetContext();
+  Check(!context->is_default || devices[context->device].sets > 0, ACL_ERROR_RT_CONTEXT_NULL,
+        "this thread has no context, because device ", context->device,
+        " has been reset; call aclrtSetDevice");
+  return context;
+}
+
+}  // namespace foothill

@@ -1,0 +1,43 @@
+// Devices and contexts. A context only says which streams a thread may use, and on which device.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "acl/acl_base.h"
+#include "runtime/handle_table.h"
+
+namespace foothill {
+
+class Stream;
+
+struct Context {
+  static constexpr HandleKind kKind = HandleKind::kContext;
+
+  int32_t device;
+  bool is_default;
+  std::shared_ptr<Stream> null_stream;
+  aclrtContext handle = nullptr;
+};
+
+// FOOTHILL_DEVICE_COUNT, narrowed by ASCEND_RT_VISIBLE_DEVICES.
+int32_t DeviceCount();
+void CheckDeviceId(const char* name, int32_t device);
+
+// Fails if a FOOTHILL_ variable is wrong, so that this shows at start-up and not at some later launch.
+void CheckSettings();
+
+void SetDevice(int32_t device);
+void ResetDevice(int32_t device);
+
+aclrtContext CreateContext(int32_t device);
+void DestroyContext(aclrtContext handle);
+void SetCurrentContext(aclrtContext handle);
+bool IsAlive(aclrtContext handle);
+
+// The calling thread's context; fails if there is none.
+std::shared_ptr<const Context> CurrentContext();
+// The same, but also accepts one whose device has been reset: streams and memory outlive a reset.
+std::shared_ptr<const Context> CurrentOrResetContext();
+
+}  // namespace foothill

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "runtime/handle_table.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+
+// Marks a place in a stream. Each call refers to the record that is the latest when the call is made, and
+// whoever waits for a record inherits a failure that its stream had by then.
+class Event {
+ public:
+  static constexpr HandleKind kKind = HandleKind::kEvent;
+
+  void Record(Stream& stream);
+  void Reset();
+
+  void Synchronize() const;
+  void MakeStreamWait(Stream& stream) const;
+
+  bool IsComplete() const;
+  bool HasWaitingStreams() const { return waiting_streams_.use_count() > 1; }
+
+  static float MillisecondsBetween(const Event& start, const Event& end);
+
+ private:
+  struct Mark;
+
+  std::shared_ptr<const Mark> Latest() const;
+
+  mutable std::mutex mutex_;
+  std::shared_ptr<const Mark> latest_;
+  const std::shared_ptr<char> waiting_streams_ = std::make_shared<char>();  // Each queued wait holds a copy.
+};
+
+}  // namespace foothill

@@ -1,0 +1,110 @@
+#include "runtime/executor.h"
+
+#include <cstring>
+
+#include "core/dtype.h"
+#include "core/integer_math.h"
+#include "core/overlap.h"
+#include "runtime/api_guard.h"
+#include "runtime/memory.h"
+#include "runtime/stream.h"
+
+namespace foothill {
+namespace {
+
+constexpr int32_t kInvalid = ACLNN_ERR_PARAM_INVALID;
+
+// Reads the argument's address once, so that the checks and the work see the same one.
+PlacedView Place(const Executor::Argument& argument) {
+  const TensorGeometry& geometry = argument.tensor->geometry;
+  const void* storage = argument.tensor->storage;
+  const int64_t size = ElementSize(geometry.dtype);
+  const PlacedView view{reinterpret_cast<uintptr_t>(storage) + geometry.offset * size, size,
+                        &geometry.layout};
+  if (geometry.layout.numel() == 0) return view;
+
+  CheckBounds(kInvalid, argument.name, storage, (geometry.offset + geometry.layout.LowestOffset()) * size,
+              (geometry.offset + geometry.layout.HighestOffset() + 1) * size);
+  if (argument.is_accessed) {
+    Check(storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, argument.name,
+          " has a null data address; bind one with aclSetTensorAddr before the launch");
+    const int64_t alignment = std::min<int64_t>(size, 8);
+    Check(view.address % alignment == 0, kInvalid, argument.name, " is at ", storage, ", but ",
+          geometry.dtype, " data must be aligned to ", alignment, " bytes");
+  }
+  return view;
+}
+
+void CheckOverlaps(const std::vector<Executor::Argument>& arguments, const std::vector<PlacedView>& views) {
+  for (size_t out = 0; out < arguments.size(); ++out) {
+    if (!arguments[out].is_output || !arguments[out].is_accessed) continue;
+    for (size_t other = 0; other < arguments.size(); ++other) {
+      const bool already_compared = arguments[other].is_output && other <= out;
+      if (already_compared || !arguments[other].is_accessed || !Overlap(views[out], views[other])) continue;
+      const bool may_replace = (arguments[out].may_replace >> other & 1) != 0;
+      Check(may_replace && SameElements(views[out], views[other]), kInvalid, arguments[out].name,
+            " overlaps ", arguments[other].name,
+            may_replace ? ", but may only be exactly the same view" : ", which is not allowed");
+    }
+  }
+}
+
+std::byte* PlaceScratch(const Executor& executor, const std::vector<PlacedView>& views, void* workspace,
+                        uint64_t given_size) {
+  const auto needed = static_cast<int64_t>(executor.WorkspaceSize());
+  if (needed == 0) return nullptr;
+  Check(given_size >= executor.WorkspaceSize(), kInvalid, "workspaceSize is ", given_size, " bytes, but ",
+        executor.launch_call, "GetWorkspaceSize asked for ", needed);
+  Check(workspace != nullptr, ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but ", needed,
+        " bytes are needed");
+  CheckBounds(kInvalid, "workspace", workspace, 0, needed);
+  const Layout bytes{{needed}, {1}};
+  for (size_t i = 0; i < views.size(); ++i) {
+    const Executor::Argument& argument = executor.arguments[i];
+    Check(!argument.is_accessed || !Overlap({reinterpret_cast<uintptr_t>(workspace), 1, &bytes}, views[i]),
+          kInvalid, "workspace overlaps ", argument.name);
+  }
+  return reinterpret_cast<std::byte*>(
+      RoundUp(reinterpret_cast<intptr_t>(workspace), Executor::kScratchAlignment));
+}
+
+Frame Bind(const Executor& executor, void* workspace, uint64_t workspace_size) {
+  std::vector<PlacedView> views;
+  views.reserve(executor.arguments.size());
+  for (const Executor::Argument& argument : executor.arguments) views.push_back(Place(argument));
+  CheckOverlaps(executor.arguments, views);
+
+  std::vector<std::byte*> addresses(views.size() + 1);
+  addresses[Operand::kWorkspace] = PlaceScratch(executor, views, workspace, workspace_size);
+  for (size_t i = 0; i < views.size(); ++i) addresses[i + 1] = reinterpret_cast<std::byte*>(views[i].address);
+  return Frame(std::move(addresses));
+}
+
+}  // namespace
+
+void Executor::Rebind(const aclTensor* handle, void* storage) const {
+  Check(handle != nullptr, ACLNN_ERR_PARAM_NULLPTR, "tensor is null");
+  for (const Argument& argument : arguments) {
+    if (argument.handle != handle) continue;
+    argument.tensor->storage = storage;
+    return;
+  }
+  Fail(kInvalid, "tensor is not one of the tensors given to ", launch_call, "GetWorkspaceSize");
+}
+
+aclnnStatus Launch(const char* call, void* workspace, uint64_t workspace_size, aclOpExecutor* handle,
+                   aclrtStream stream) noexcept {
+  return Guard(call, [&] {
+    const auto executor = handles::Find<Executor>("executor", handle);
+    Check(std::strcmp(call, executor->launch_call) == 0, kInvalid, "executor came from ",
+          executor->launch_call, "GetWorkspaceSize, so only ", executor->launch_call, " can launch it");
+    const std::shared_ptr<Stream> queue = ResolveStream(stream);
+    Stream::Task task{call, [executor, frame = Bind(*executor, workspace, workspace_size)] {
+                        for (const Executor::Step& step : executor->steps) step(frame);
+                      }};
+    if (!executor->repeatable) handles::Remove<Executor>("executor", handle);
+    queue->Enqueue(std::move(task));
+  });
+}
+
+}  // namespace foothill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "aclnn/acl_meta.h"
+#include "runtime/descriptors.h"
+#include "runtime/frame.h"
+#include "runtime/handle_table.h"
+
+namespace foothill {
+
+// What phase one of an operator leaves for phase two.
+struct Executor {
+  static constexpr HandleKind kKind = HandleKind::kExecutor;
+  static constexpr int64_t kScratchAlignment = 64;
+
+  // A tensor argument. The one at index i has slot i + 1.
+  struct Argument {
+    const char* name;
+    const aclTensor* handle;
+    std::shared_ptr<TensorDescriptor> tensor;
+    bool is_output;
+    bool is_accessed = false;
+    uint32_t may_replace = 0;  // a bit for each argument whose very elements this output may be
+  };
+
+  using Step = std::function<void(const Frame&)>;
+
+  // Includes room to align the caller's pointer.
+  uint64_t WorkspaceSize() const { return scratch_bytes > 0 ? scratch_bytes + kScratchAlignment : 0; }
+
+  // Gives an argument new storage.
+  void Rebind(const aclTensor* handle, void* storage) const;
+
+  const char* launch_call = nullptr;
+  std::vector<Argument> arguments;
+  std::vector<Step> steps;
+  int64_t scratch_bytes = 0;
+  std::atomic<bool> repeatable = false;
+};
+
+// The whole of phase two, for every operator. A refused launch leaves the executor as it was.
+aclnnStatus Launch(const char* call, void* workspace, uint64_t workspace_size, aclOpExecutor* handle,
+                   aclrtStream stream) noexcept;
+
+}  // namespace foothill

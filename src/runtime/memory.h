@@ -1,0 +1,40 @@
+// Device and pinned host memory. Both are ordinary pages; what makes them special is that their bounds are
+// known.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace foothill {
+
+enum class MemoryKind { kDevice, kPinnedHost };
+
+struct MemoryBlock {
+  uintptr_t begin;
+  size_t size;         // as asked for
+  size_t padded_size;  // what the card would have reserved
+  MemoryKind kind;
+  bool freed = false;
+};
+
+// The block is `size` rounded up to 32 bytes, plus `extra_padding`.
+void* Allocate(MemoryKind kind, size_t size, size_t extra_padding);
+// Waits for all queued work first.
+void Free(MemoryKind kind, const char* name, void* pointer);
+
+// The block that holds the address, padding included. Recently freed blocks are found too.
+std::optional<MemoryBlock> FindBlock(const void* address);
+
+// Checks that the bytes from pointer + begin up to pointer + end stay in the live block that holds `pointer`.
+// Memory from elsewhere passes, because its bounds are unknown.
+void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end);
+
+struct MemoryUsage {
+  size_t free;
+  size_t total;
+};
+// Every device draws on the one memory of the machine.
+MemoryUsage CurrentMemoryUsage();
+
+}  // namespace foothill

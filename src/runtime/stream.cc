@@ -1,0 +1,91 @@
+#include "runtime/stream.h"
+
+#include <pthread.h>
+
+#include <utility>
+
+#include "core/parallel.h"
+#include "runtime/device.h"
+
+namespace foothill {
+
+namespace {
+thread_local bool is_worker_thread = false;
+}
+
+bool Stream::IsWorkerThread() { return is_worker_thread; }
+
+void Stream::Enqueue(Task task) {
+  const std::lock_guard entry(entry_mutex_);
+  if (mode_ == Mode::kOnCaller) return task.work();
+
+  if (!worker_.joinable()) worker_ = std::thread([this] { Serve(); });
+  const bool writes_ordinary_memory = task.writes_ordinary_memory;
+  {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+  }
+  queued_.Advance();
+  if (writes_ordinary_memory) last_ordinary_write_ = queued_.value();
+}
+
+void Stream::Retire() {
+  const std::lock_guard entry(entry_mutex_);
+  if (!worker_.joinable()) return;
+  queued_.Advance();  // A turn with no task behind it tells the worker to stop.
+  worker_.join();
+}
+
+void Stream::Serve() {
+  pthread_setname_np(pthread_self(), "foothill-stream");
+  is_worker_thread = true;
+  IgnoreBorrowedPoolOnThisThread();
+  for (bool serving = true; serving; finished_.Advance()) {
+    queued_.WaitUntil(finished_.value() + 1);
+    std::unique_lock lock(mutex_);
+    serving = !tasks_.empty();
+    if (!serving) continue;
+    const Task task = std::move(tasks_.front());
+    tasks_.pop_front();
+    lock.unlock();
+    try {
+      if (!discarding_ || task.survives_discard) task.work();
+    } catch (...) {
+      RememberCurrentError(task.call);
+    }
+  }
+}
+
+void Stream::RememberCurrentError(const char* call) {
+  const std::lock_guard lock(mutex_);
+  if (failure_) return;
+  try {
+    const Error error = CurrentError();
+    failure_.emplace(error.code(), Concat("work queued by ", call, " failed: ", error.what()));
+  } catch (const std::bad_alloc&) {
+    failure_ = CurrentError();
+  }
+}
+
+std::optional<Error> Stream::failure() const {
+  const std::lock_guard lock(mutex_);
+  return failure_;
+}
+
+void Stream::ReportFailure() {
+  const std::lock_guard lock(mutex_);
+  if (failure_) throw *std::exchange(failure_, std::nullopt);
+}
+
+std::shared_ptr<Stream> ResolveStream(aclrtStream handle) {
+  if (handle == nullptr) return CurrentContext()->null_stream;
+  const auto context = CurrentOrResetContext();
+  auto stream = handles::Find<Stream>("stream", handle);
+  Check(stream->device() == context->device, ACL_ERROR_RT_STREAM_CONTEXT, "stream belongs to device ",
+        stream->device(), ", but the current device is ", context->device);
+  Check(stream->context() == context->handle, ACL_ERROR_RT_STREAM_CONTEXT,
+        "stream was created in another context than the current one");
+  return stream;
+}
+
+}  // namespace foothill

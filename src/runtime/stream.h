@@ -1,0 +1,88 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <thread>
+
+#include "acl/acl_base.h"
+#include "core/error.h"
+#include "runtime/handle_table.h"
+#include "runtime/progress.h"
+
+namespace foothill {
+
+// Runs tasks one after another. A task that throws does not stop later ones; the stream remembers the first
+// failure until someone waits for it.
+class Stream {
+ public:
+  static constexpr HandleKind kKind = HandleKind::kStream;
+
+  enum class Mode {
+    kOnOwnThread,
+    kOnCaller,  // The null stream: Enqueue runs the task, and throws what it throws.
+  };
+
+  struct Task {
+    const char* call;  // the C function that queued it; a string that is never freed
+    std::function<void()> work;
+    bool survives_discard = false;  // for tasks that others wait on
+    bool writes_ordinary_memory = false;
+  };
+
+  Stream(Mode mode, int32_t device, aclrtContext context) : mode_(mode), device_(device), context_(context) {}
+  ~Stream() { Retire(); }
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+
+  static bool IsWorkerThread();
+
+  int32_t device() const { return device_; }
+  aclrtContext context() const { return context_; }
+  bool is_asynchronous() const { return mode_ == Mode::kOnOwnThread; }
+
+  // A task must not own its stream, nor wait for it.
+  void Enqueue(Task task);
+
+  // Waits for what has been queued so far. False if the timeout came first.
+  bool Drain(Progress::Timeout timeout = std::nullopt) const {
+    return finished_.WaitUntil(queued_.value(), timeout);
+  }
+  void WaitForOrdinaryMemoryWrites() const { finished_.WaitUntil(last_ordinary_write_); }
+
+  std::optional<Error> failure() const;
+  // Throws the remembered failure, if there is one, and forgets it.
+  void ReportFailure();
+
+  void DiscardQueuedTasks() { discarding_ = true; }
+  // Drains the queue and ends the thread. A later Enqueue starts another.
+  void Retire();
+
+ private:
+  void Serve();
+  void RememberCurrentError(const char* call);
+
+  const Mode mode_;
+  const int32_t device_;
+  aclrtContext context_;
+
+  std::mutex entry_mutex_;  // orders callers, and guards worker_
+  std::thread worker_;
+  Progress queued_;
+  Progress finished_;
+  std::atomic<uint64_t> last_ordinary_write_ = 0;
+  std::atomic<bool> discarding_ = false;
+
+  mutable std::mutex mutex_;  // guards what follows
+  std::deque<Task> tasks_;
+  std::optional<Error> failure_;
+};
+
+// The stream that a C call means by `handle`, null included. Fails unless it belongs to the thread's context.
+std::shared_ptr<Stream> ResolveStream(aclrtStream handle);
+
+}  // namespace foothill
