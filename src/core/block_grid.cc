@@ -20,7 +20,7 @@ BlockGrid::BlockGrid(const std::vector<Layout>& views, bool allow_long_runs) {
                                  [](int64_t stride) { return stride == 1; });
   constexpr int64_t kSquareSide = 64;
   constexpr int64_t kLongRow = 256;  // Worth a block of its own, which spares it a trip through a tile.
-  int64_t longest = dense && allow_long_runs ? kChunkElements : kTileElements;
+  int64_t longest = dense && allow_long_runs ? ChunkElementsFor(count) : kTileElements;
   if (transposed) longest = kTileElements / std::min(rows.size, kSquareSide);
   block_columns_ = std::min(columns.size, longest);
   if (transposed || block_columns_ < kLongRow)
@@ -28,7 +28,7 @@ BlockGrid::BlockGrid(const std::vector<Layout>& views, bool allow_long_runs) {
 
   block_count_ = count / columns.size / rows.size * DivideRoundingUp(columns.size, block_columns_) *
                  DivideRoundingUp(rows.size, block_rows_);
-  blocks_per_chunk_ = DivideRoundingUp(kChunkElements, block_rows_ * block_columns_);
+  blocks_per_chunk_ = DivideRoundingUp(ChunkElementsFor(count), block_rows_ * block_columns_);
   chunk_count_ = DivideRoundingUp(block_count_, blocks_per_chunk_);
 }
 

@@ -107,10 +107,6 @@ void Move(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns) {
   }
 }
 
-bool IsDense(const Matrix& matrix, int64_t rows, int64_t columns) {
-  return (matrix.column_stride == 1 || columns == 1) && (rows == 1 || matrix.row_stride == columns);
-}
-
 Matrix Advanced(Matrix matrix, int64_t elements) {
   matrix.data = static_cast<char*>(matrix.data) + elements * ElementSize(matrix.dtype);
   return matrix;

@@ -16,6 +16,10 @@ struct Matrix {
   int64_t row_stride = 0;
 };
 
+inline bool IsDense(const Matrix& matrix, int64_t rows, int64_t columns) {
+  return (matrix.column_stride == 1 || columns == 1) && (rows == 1 || matrix.row_stride == columns);
+}
+
 // The most elements that one call may move, unless it has a single row.
 constexpr int64_t kTileElements = 4096;
 

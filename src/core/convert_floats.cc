@@ -33,8 +33,7 @@ void CopyStreamed(void* to, const void* from, int64_t bytes) {
   constexpr int64_t kStep = hn::MaxLanes(tag);
   auto* out = static_cast<uint8_t*>(to);
   const auto* in = static_cast<const uint8_t*>(from);
-  const auto to_next_line = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine);
-  const int64_t begin = kStep < 16 ? bytes : std::min(bytes, to_next_line);
+  const int64_t begin = kStep < 16 ? bytes : std::min(bytes, ElementsToNextLine(out));
   const int64_t end = bytes - (bytes - begin) % kCacheLine;
   std::memcpy(out, in, begin);
   for (int64_t i = begin; i < end; i += kStep) {

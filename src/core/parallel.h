@@ -13,6 +13,12 @@ namespace foothill {
 // large tensor keeps many cores busy. Work of one chunk stays on the calling thread.
 constexpr int64_t kChunkElements = 32 * 1024;
 
+// Larger tensors get larger chunks, which cost less to start, once there are enough for 64 cores to share
+// evenly.
+constexpr int64_t ChunkElementsFor(int64_t total_elements) {
+  return std::clamp(RoundUp(total_elements / 256, 1024), kChunkElements, 8 * kChunkElements);
+}
+
 // Calls body(0) to body(chunks - 1), in any order and on any threads; no two calls are sure to run at once.
 // Results stay the same for every thread count as long as chunk bounds depend on the shape alone. If calls
 // throw, the remaining chunks are dropped and one of the exceptions is rethrown. A nested loop stays on its

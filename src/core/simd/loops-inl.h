@@ -10,11 +10,17 @@
 #include <algorithm>
 #include <cstdint>
 
+#include "core/partition.h"
 #include "core/simd/vector-inl.h"
 #include "core/store_mode.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
+
+template <class T>
+HWY_INLINE int64_t ElementsToNextLine(const T* position) {
+  return static_cast<int64_t>(-reinterpret_cast<uintptr_t>(position) % kCacheLine / sizeof(T));
+}
 
 template <class Body>
 HWY_INLINE void ForEachVector(int64_t count, const Body& body) {
@@ -34,8 +40,7 @@ HWY_INLINE void ForEachOutputVector(int64_t count, const T* out, StoreMode mode,
     ForEachVector(count, body);
   } else {
     constexpr int64_t kPerLine = kCacheLine / sizeof(T);
-    const auto to_next_line =
-        static_cast<int64_t>(-reinterpret_cast<uintptr_t>(out) % kCacheLine / sizeof(T));
+    const int64_t to_next_line = ElementsToNextLine(out);
     // A short run that shares its end lines with its neighbours is cheaper through the cache.
     const bool whole_lines = to_next_line == 0 && count % kPerLine == 0;
     const bool streams = mode == StoreMode::kStreamed && (whole_lines || count >= 16 * kPerLine);
@@ -51,6 +56,46 @@ HWY_INLINE void ForEachOutputVector(int64_t count, const T* out, StoreMode mode,
   }
 }
 
+// For the other stores in such a body: those that are not aligned like `out`, or will be read again soon.
+HWY_INLINE AllLanes Cached(AllLanes lanes) { return lanes; }
+HWY_INLINE FirstLanes Cached(FirstLanes lanes) { return lanes; }
+
+struct SumPair {
+  float first;
+  float second;
+};
+
+// Two sums over at most kLongestRun elements; body(index, lanes, first, second) adds to both. Adding in two
+// levels keeps each chain of additions short, and with it the rounding error.
+template <class Body>
+HWY_INLINE SumPair SumTwo(int64_t count, const Body& body) {
+  constexpr int64_t kBlock = 128 * kLanes;
+  Floats first = Zeros();
+  Floats second = Zeros();
+  int64_t i = 0;
+  while (i + 2 * kLanes <= count) {
+    Floats first_even = Zeros(), first_odd = Zeros(), second_even = Zeros(), second_odd = Zeros();
+    for (const int64_t end = std::min(count, i + kBlock); i + 2 * kLanes <= end; i += 2 * kLanes) {
+      body(i, AllLanes(), first_even, second_even);
+      body(i + kLanes, AllLanes(), first_odd, second_odd);
+    }
+    first = hn::Add(first, hn::Add(first_even, first_odd));
+    second = hn::Add(second, hn::Add(second_even, second_odd));
+  }
+  ForEachVector(count - i, [&](int64_t j, auto lanes) FOOTHILL_INLINE { body(i + j, lanes, first, second); });
+  return {SumOf(first), SumOf(second)};
+}
+
+// total += part, then part = 0.
+HWY_INLINE void MoveInto(float* total, float* part, int64_t count) {
+  ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    Store(hn::Add(Load(total + i, lanes), Load(part + i, lanes)), total + i, lanes);
+    Store(Zeros(), part + i, lanes);
+  });
+}
+
+constexpr int64_t kPrefetchBytes = 1024;
+
 // Asks for the line that holds base[index]. The address may lie past the end of the buffer.
 template <class T>
 HWY_INLINE void Prefetch(const T* base, int64_t index) {
@@ -60,7 +105,13 @@ HWY_INLINE void Prefetch(const T* base, int64_t index) {
 // For loops that read straight through memory: hardware prefetchers stop at every page.
 template <class T>
 HWY_INLINE void PrefetchAhead(const T* position) {
-  if constexpr (kLanes > 1) Prefetch(position, 1024 / sizeof(T));
+  if constexpr (kLanes > 1) Prefetch(position, kPrefetchBytes / sizeof(T));
+}
+
+// For loops that fetch a later row while they work on one that is cached.
+template <class T>
+HWY_INLINE int64_t RowsToPrefetchAhead(int64_t width) {
+  return DivideRoundingUp(kPrefetchBytes / sizeof(T), width);
 }
 
 }  // namespace foothill::HWY_NAMESPACE

@@ -136,12 +136,16 @@ HWY_INLINE Words RoundToUpperHalf(Floats v) {
   return hn::Or(rounded, hn::BitCast(tag, hn::VecFromMask(FloatTag(), hn::IsNaN(v))));
 }
 
+HWY_INLINE Shorts UpperHalves(Words v) {
+  return hn::DemoteTo(Tag<uint16_t>(), hn::BitCast(IntTag(), hn::ShiftRight<16>(v)));
+}
+
 template <class T>
 HWY_INLINE Shorts Narrow(Floats v) {
-  const Tag<uint16_t> tag;
   if constexpr (std::is_same_v<T, BFloat16>) {
-    return hn::DemoteTo(tag, hn::BitCast(IntTag(), hn::ShiftRight<16>(RoundToUpperHalf(v))));
+    return UpperHalves(RoundToUpperHalf(v));
   } else {
+    const Tag<uint16_t> tag;
 #if FOOTHILL_HARDWARE_HALF
     return hn::BitCast(tag, hn::DemoteTo(Tag<hwy::float16_t>(), v));
 #else
@@ -204,6 +208,16 @@ HWY_INLINE Floats RoundTo(Floats v) {
     return hn::BitCast(FloatTag(), hn::And(bridge::RoundToUpperHalf(v), hn::Set(WordTag(), 0xFFFF0000)));
   } else {
     return bridge::Widen<T>(bridge::Narrow<T>(v));
+  }
+}
+
+// Store for what RoundTo<T> gave, which need not be rounded again.
+template <class T, class Lanes>
+HWY_INLINE void StoreExact(Floats v, T* to, Lanes lanes) {
+  if constexpr (std::is_same_v<T, BFloat16>) {
+    bridge::StoreBits(bridge::UpperHalves(hn::BitCast(WordTag(), v)), reinterpret_cast<uint16_t*>(to), lanes);
+  } else {
+    Store(v, to, lanes);
   }
 }
 

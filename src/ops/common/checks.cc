@@ -12,7 +12,7 @@ void RequireDType(const Tensor& tensor, std::span<const aclDataType> allowed) {
     if (i > 0) choices += i + 1 < allowed.size() ? ", " : " or ";
     AppendTo(choices, allowed[i]);
   }
-  Require(false, tensor.name(), " has dtype ", tensor.dtype(), ", but must be ", choices);
+  Reject(tensor.name(), " has dtype ", tensor.dtype(), ", but must be ", choices);
 }
 
 void RequireSameDType(Tensors tensors, const Tensor& model) {
@@ -35,9 +35,8 @@ void RequireRank(Tensors tensors, int lowest, int highest) {
   for (const Tensor& tensor : tensors) {
     if (!tensor || (tensor.rank() >= lowest && tensor.rank() <= highest)) continue;
     const char* bound = tensor.rank() < lowest ? "at least " : "at most ";
-    Require(false, tensor.name(), " has rank ", tensor.rank(), " (shape ", tensor.shape(),
-            "), but must have rank ", lowest == highest ? "" : bound,
-            std::clamp(tensor.rank(), lowest, highest));
+    Reject(tensor.name(), " has rank ", tensor.rank(), " (shape ", tensor.shape(), "), but must have rank ",
+           lowest == highest ? "" : bound, std::clamp(tensor.rank(), lowest, highest));
   }
 }
 

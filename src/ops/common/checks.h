@@ -14,6 +14,11 @@ namespace foothill {
 using Tensors = std::initializer_list<Tensor>;
 
 template <class... Parts>
+[[noreturn]] void Reject(const Parts&... parts) {
+  Fail(ACLNN_ERR_PARAM_INVALID, parts...);
+}
+
+template <class... Parts>
 void Require(bool condition, const Parts&... parts) {
   Check(condition, ACLNN_ERR_PARAM_INVALID, parts...);
 }

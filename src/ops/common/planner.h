@@ -20,6 +20,11 @@ namespace foothill {
 struct Rows {
   explicit operator bool() const { return static_cast<bool>(operand); }
 
+  template <class T>
+  T* At(const Frame& frame, int64_t row, int64_t column = 0) const {
+    return frame.Get<T>(operand) + row * stride + column;
+  }
+
   Operand operand;
   int64_t stride = 0;  // from one row to the next, in elements
 };
@@ -77,6 +82,7 @@ class Planner {
   }
   // Converts `from`, which has the same sizes, into `to`.
   void Copy(const View& to, const View& from);
+  void Fill(const Tensor& output, double value);
 
   std::shared_ptr<Executor> Finish();
 

@@ -1,0 +1,44 @@
+#include "aclnnop/aclnn_batch_norm_reduce.h"
+#include "ops/batch_norm/engine/sums.h"
+
+using namespace foothill;
+
+namespace {
+
+struct ReducePlan {
+  ChannelSumsPlan sums;
+  Strip sum;
+  Strip square_sum;
+};
+
+void Reduce(const ReducePlan& plan, const Frame& frame) {
+  SumChannels(plan.sums, frame, [&](Range channels, const double* sum, const double* square_sum) {
+    plan.sum.Write(frame, channels.begin, channels.size(), sum);
+    plan.square_sum.Write(frame, channels.begin, channels.size(), square_sum);
+  });
+}
+
+}  // namespace
+
+aclnnStatus aclnnBatchNormReduceGetWorkspaceSize(const aclTensor* x, const aclTensor* sum,
+                                                 const aclTensor* squareSum, uint64_t* workspaceSize,
+                                                 aclOpExecutor** executor) {
+  return PlanOperator("aclnnBatchNormReduce", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("x", x);
+    const Tensor first = planner.Output("sum", sum);
+    const Tensor second = planner.Output("squareSum", squareSum);
+
+    const ChannelShape shape = ChannelShape::Of(input);
+    RequireDType({first, second}, Types<float>{});
+    shape.RequirePerChannel({first, second}, input);
+    if (input.numel() == 0) {
+      planner.Fill(first, 0);
+      planner.Fill(second, 0);
+      return;
+    }
+    planner.Run(Reduce, {ChannelSumsPlan::Book(planner, shape, planner.AsDense(input, shape.order)),
+                         planner.AsStrip(first), planner.AsStrip(second)});
+  });
+}
+
+FOOTHILL_DEFINE_LAUNCH(aclnnBatchNormReduce)

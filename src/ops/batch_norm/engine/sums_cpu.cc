@@ -1,0 +1,189 @@
+#include "core/parallel.h"
+#include "core/slot_sums.h"
+#include "core/thread_scratch.h"
+#include "ops/batch_norm/engine/sums.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/batch_norm/engine/sums_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+template <class T, bool kHasDy>
+struct Terms {
+  template <class Lanes>
+  HWY_INLINE void Add(int64_t offset, Lanes lanes, Floats center, Floats& first, Floats& second) const {
+    const Floats d = Padded(hn::Sub(Load(x + offset, lanes), center), lanes);
+    Floats factor = d;
+    if constexpr (kHasDy) factor = Load(dy + offset, lanes);
+    first = hn::Add(first, factor);
+    second = hn::MulAdd(factor, d, second);
+  }
+
+  HWY_INLINE void Fetch(int64_t offset) const {
+    Prefetch(x, offset);
+    if constexpr (kHasDy) Prefetch(dy, offset);
+  }
+
+  const T* x;
+  const T* dy;
+};
+
+template <class T, bool kHasDy>
+void SumPlanes(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
+               const float* centers, double* first, double* second) {
+  for (int64_t row = chunk.outer.begin; row < chunk.outer.end; ++row) {
+    for (int64_t c = 0; c < chunk.channels.size(); ++c) {
+      const int64_t start = grid.OffsetOf(row, chunk.channels.begin + c) + chunk.inner.begin;
+      const Floats center = Splat(centers[c]);
+      const SumPair sums =
+          SumTwo(chunk.inner.size(), [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
+            terms.Fetch(start + i + kPrefetchBytes / sizeof(T));
+            terms.Add(start + i, lanes, center, a, b);
+          });
+      first[c] += sums.first;
+      second[c] += sums.second;
+    }
+  }
+}
+
+struct Columns {
+  const float* centers;
+  float* first;
+  float* second;
+};
+
+// Several rows at a time, so that the sums are loaded and stored less often.
+template <int kRows, class T, bool kHasDy>
+void AddRows(const Terms<T, kHasDy> terms, int64_t start, int64_t stride, int64_t width,
+             const Columns columns) {
+  const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
+  ForEachVector(width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    const Floats center = Load(columns.centers + i, lanes);
+    Floats first = Load(columns.first + i, lanes);
+    Floats second = Load(columns.second + i, lanes);
+#pragma GCC unroll 4
+    for (int row = 0; row < kRows; ++row) {
+      terms.Fetch(start + row * stride + i + ahead);
+      terms.Add(start + row * stride + i, lanes, center, first, second);
+    }
+    Store(first, columns.first + i, lanes);
+    Store(second, columns.second + i, lanes);
+  });
+}
+
+void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns columns, double* first,
+                      double* second) {
+  const int64_t inner = grid.inner.total;
+  for (int64_t row = 0, start = 0; row < grid.rows_joined; ++row) {
+    for (int64_t c = 0; c < channels; ++c, start += inner) {
+      SumPair sums{columns.first[start], columns.second[start]};
+      if (inner > 1) {
+        sums = SumTwo(inner, [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
+          a = hn::Add(a, Load(columns.first + start + i, lanes));
+          b = hn::Add(b, Load(columns.second + start + i, lanes));
+        });
+      }
+      first[c] += sums.first;
+      second[c] += sums.second;
+    }
+  }
+}
+
+template <class T, bool kHasDy>
+void SumColumns(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
+                const float* centers, double* first, double* second) {
+  constexpr int64_t kRowsPerSubtotal = 64;
+  const int64_t short_width = chunk.channels.size() * grid.inner.total;
+  const int64_t width = grid.rows_joined * short_width;
+  const int64_t stride = grid.rows_joined * grid.row_length();
+  const int64_t rows = chunk.outer.size() / grid.rows_joined;
+  const int64_t start = grid.OffsetOf(chunk.outer.begin, chunk.channels.begin);
+
+  ThreadScratch scratch;
+  auto* spread_centers = scratch.Take<float>(width);
+  SpreadOverColumns(grid, chunk.channels.size(), centers, spread_centers);
+  const auto zeroed = [&] {
+    return static_cast<float*>(std::memset(scratch.Take<float>(width), 0, width * sizeof(float)));
+  };
+  const Columns subtotal{spread_centers, zeroed(), zeroed()};
+  const Columns total{spread_centers, zeroed(), zeroed()};
+
+  for (int64_t row = 0; row < rows;) {
+    const int64_t end = std::min(rows, row + kRowsPerSubtotal);
+    for (; row + 4 <= end; row += 4) AddRows<4>(terms, start + row * stride, stride, width, subtotal);
+    for (; row < end; ++row) AddRows<1>(terms, start + row * stride, stride, width, subtotal);
+    MoveInto(total.first, subtotal.first, width);
+    MoveInto(total.second, subtotal.second, width);
+  }
+  const int64_t left_over = chunk.outer.size() % grid.rows_joined;
+  if (left_over > 0) AddRows<1>(terms, start + rows * stride, stride, left_over * short_width, total);
+  FoldIntoChannels(grid, chunk.channels.size(), total, first, second);
+}
+
+}  // namespace
+
+void SumChunk(const ChannelSumsPlan& plan, const Frame& frame, const ChannelChunk& chunk, double* first,
+              double* second) {
+  const int64_t count = chunk.channels.size();
+  std::fill_n(first, count, 0);
+  std::fill_n(second, count, 0);
+  ThreadScratch scratch;
+  const float* centers = plan.center.Read(frame, chunk.channels.begin, count, scratch.Take<float>(count));
+  const auto sum = [&](auto terms) {
+    plan.grid.by_columns ? SumColumns(terms, plan.grid, chunk, centers, first, second)
+                         : SumPlanes(terms, plan.grid, chunk, centers, first, second);
+  };
+  Visit(FloatTypes{}, plan.x.dtype, [&]<class T>() {
+    plan.dy ? sum(Terms<T, true>{frame.Get<T>(plan.x), frame.Get<T>(plan.dy)})
+            : sum(Terms<T, false>{frame.Get<T>(plan.x), nullptr});
+  });
+}
+
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
+
+ChannelSumsPlan ChannelSumsPlan::Book(Planner& planner, const ChannelShape& shape, Operand x, Operand dy,
+                                      Strip center) {
+  const ChannelGrid grid(shape);
+  return {grid, x, dy, center,
+          planner.Book<double>(grid.splits() > 1 ? grid.splits() * 2 * shape.channels : 0)};
+}
+
+void SumChannels(const ChannelSumsPlan& plan, const Frame& frame, ChannelSumsSink sink) {
+  const int64_t channels = plan.grid.channels.total;
+  double* slots = frame.Get(plan.partial_sums);
+  ParallelFor(plan.grid.chunk_count(), [&](int64_t index) {
+    const ChannelChunk chunk = plan.grid[index];
+    ThreadScratch scratch;
+    auto* first = scratch.Take<double>(chunk.channels.size());
+    auto* second = scratch.Take<double>(chunk.channels.size());
+    FOOTHILL_DISPATCH(SumChunk)(plan, frame, chunk, first, second);
+    if (slots == nullptr) return sink(chunk.channels, first, second);
+    double* slot = slots + chunk.split * 2 * channels + chunk.channels.begin;
+    std::copy_n(first, chunk.channels.size(), slot);
+    std::copy_n(second, chunk.channels.size(), slot + channels);
+  });
+  if (slots == nullptr) return;
+
+  const Partition tiles = TilesForAddingSlots(channels, plan.grid.splits());
+  ParallelFor(tiles.count, [&](int64_t index) {
+    const Range tile = tiles[index];
+    ThreadScratch scratch;
+    auto* first = scratch.Take<double>(tile.size());
+    auto* second = scratch.Take<double>(tile.size());
+    AddSlots(slots + tile.begin, plan.grid.splits(), 2 * channels, tile.size(), first);
+    AddSlots(slots + channels + tile.begin, plan.grid.splits(), 2 * channels, tile.size(), second);
+    sink(tile, first, second);
+  });
+}
+
+}  // namespace foothill
+#endif

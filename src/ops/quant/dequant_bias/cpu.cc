@@ -1,0 +1,75 @@
+#include "core/parallel.h"
+#include "core/thread_scratch.h"
+#include "ops/quant/dequant_bias/plan.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/quant/dequant_bias/cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+
+// The true sum, rounded once. Added as integers it could wrap, and as floats it could cancel what rounding
+// lost.
+HWY_INLINE Floats AddExactly(Ints a, Ints b) {
+  const Ints low_bits = hn::Set(IntTag(), 0xFFFF);
+  const Ints high = hn::Add(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b));
+  const Ints low = hn::Add(hn::And(a, low_bits), hn::And(b, low_bits));
+  return hn::MulAdd(hn::ConvertTo(FloatTag(), high), Splat(65536), hn::ConvertTo(FloatTag(), low));
+}
+
+// Bias is int32_t, float, or void for none.
+template <class Out, class Bias>
+void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns,
+                 const float* weight_scale, const Bias* bias) {
+  const int64_t width = plan.columns.total;
+  const StoreMode mode = StoreModeFor(plan.rows.total * width * sizeof(Out));
+  const float* activate_scale = frame.Get<float>(plan.activate_scale);
+  for (int64_t row = rows.begin; row < rows.end; ++row) {
+    const int32_t* x = frame.Get<int32_t>(plan.x) + row * width + columns.begin;
+    Out* out = frame.Get<Out>(plan.out) + row * width + columns.begin;
+    const Floats row_scale = Splat(activate_scale != nullptr ? activate_scale[row] : 1);
+    ForEachOutputVector(columns.size(), out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+      PrefetchAhead(x + i);
+      Floats value = hn::ConvertTo(FloatTag(), Load(x + i, lanes));
+      if constexpr (std::is_same_v<Bias, int32_t>)
+        value = AddExactly(Load(x + i, lanes), Load(bias + i, lanes));
+      value = hn::Mul(hn::Mul(value, Load(weight_scale + i, lanes)), row_scale);
+      if constexpr (std::is_same_v<Bias, float>) value = hn::Add(value, Load(bias + i, lanes));
+      Store(value, out + i, lanes);
+    });
+  }
+}
+
+void DequantChunk(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns) {
+  ThreadScratch scratch;
+  const auto read = [&](const Strip& strip) {
+    return strip.Read(frame, columns.begin, columns.size(), scratch.Take<float>(columns.size()));
+  };
+  Visit(DequantBiasPlan::OutTypes{}, plan.out.dtype, [&]<class Out>() {
+    const auto run = [&](const auto* bias) {
+      DequantRows<Out>(plan, frame, rows, columns, read(plan.weight_scale), bias);
+    };
+    if (!plan.bias) {
+      run(static_cast<const void*>(nullptr));
+    } else if (plan.bias.operand.dtype == ACL_INT32) {
+      run(frame.Get<int32_t>(plan.bias.operand) + columns.begin);
+    } else {
+      run(read(plan.bias));
+    }
+  });
+}
+
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+void foothill::DequantBiasOnCpu(const DequantBiasPlan& plan, const Frame& frame) {
+  ParallelFor(plan.rows.count * plan.columns.count, [&](int64_t chunk) {
+    FOOTHILL_DISPATCH(DequantChunk)
+    (plan, frame, plan.rows[chunk / plan.columns.count], plan.columns[chunk % plan.columns.count]);
+  });
+}
+#endif

@@ -1,0 +1,71 @@
+#include "core/parallel.h"
+#include "ops/random/rrelu_with_noise/plan.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/random/rrelu_with_noise/cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/loops-inl.h"
+#include "core/simd/philox-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+
+// `begin` is the first element of a Philox block.
+template <class T>
+void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end) {
+  constexpr int64_t kStep = Philox::kWordsPerFill;
+  const T* self = frame.Get<T>(plan.self);
+  T* noise = frame.Get<T>(plan.noise);
+  T* out = frame.Get<T>(plan.out);
+  const Philox philox(plan.random);
+  const Floats middle = Splat(plan.slopes.middle);
+  const Floats step = Splat(plan.slopes.step);
+  const Floats lowest = Splat(plan.slopes.lowest);
+  const Floats highest = Splat(plan.slopes.highest);
+
+  // Streaming needs both outputs to reach a cache line together, at the start of a block.
+  const int64_t head = ElementsToNextLine(out + begin);
+  const bool can_stream = head % 4 == 0 && head == ElementsToNextLine(noise + begin);
+  const bool streams = can_stream && StoreModeFor(2 * plan.count * sizeof(T)) == StoreMode::kStreamed;
+  const bool streams_out = streams && out != self;
+
+  HWY_ALIGN uint32_t words[kStep];
+  const auto apply = [&](int64_t start, int64_t i, auto noise_lanes, auto out_lanes) FOOTHILL_INLINE {
+    const Floats x = Load(self + start + i, out_lanes);
+    const Floats k = hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), hn::Load(WordTag(), words + i)));
+    const Floats slope = hn::Min(hn::Max(hn::Add(middle, hn::Mul(k, step)), lowest), highest);
+    // Rounded first, so that out is self times the noise that the backward pass will read.
+    const Floats factor = RoundTo<T>(hn::IfThenElse(hn::Le(x, Zeros()), slope, Splat(1)));
+    StoreExact(factor, noise + start + i, noise_lanes);
+    Store(hn::Mul(x, factor), out + start + i, out_lanes);
+  };
+
+  for (int64_t count = 0; begin < end; begin += count) {
+    count = std::min(end - begin, streams && count == 0 && head > 0 ? head : kStep);
+    for (int64_t i = 0; i < kStep; i += kCacheLine / sizeof(T)) PrefetchAhead(self + begin + i);
+    philox.Fill(begin / 4, words);
+    if (streams_out && count == kStep) {
+      for (int64_t i = 0; i < kStep; i += kLanes) apply(begin, i, StreamedLanes(), StreamedLanes());
+    } else if (streams && count == kStep) {
+      for (int64_t i = 0; i < kStep; i += kLanes) apply(begin, i, StreamedLanes(), AllLanes());
+    } else {
+      ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE { apply(begin, i, lanes, lanes); });
+    }
+  }
+}
+
+void RReluChunk(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end) {
+  Visit(FloatTypes{}, plan.self.dtype, [&]<class T>() { RReluRange<T>(plan, frame, begin, end); });
+}
+
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+void foothill::RReluOnCpu(const RReluPlan& plan, const Frame& frame) {
+  ParallelRanges(plan.count, ChunkElementsFor(plan.count), [&](int64_t begin, int64_t end) {
+    FOOTHILL_DISPATCH(RReluChunk)(plan, frame, begin, end);
+  });
+}
+#endif

@@ -1,0 +1,74 @@
+#include <algorithm>
+#include <cmath>
+
+#include "aclnnop/aclnn_rrelu_with_noise.h"
+#include "ops/elementwise/leaky_relu/plan.h"
+#include "ops/random/rrelu_with_noise/plan.h"
+
+using namespace foothill;
+
+UniformRange UniformRange::Between(double first, double second) {
+  const auto lowest = static_cast<float>(std::min(first, second));
+  const auto highest = static_cast<float>(std::max(first, second));
+  const auto middle = static_cast<float>(first / 2 + second / 2);
+  // Instruction sets clamp NaN differently, so bounds that are not finite give one slope.
+  if (!std::isfinite(middle) || !std::isfinite(lowest) || !std::isfinite(highest))
+    return {middle, 0, middle, middle};
+  return {middle, static_cast<float>(std::abs(second - first) * 0x1p-32), lowest, highest};
+}
+
+namespace {
+
+constexpr int kMaxRank = 32;
+
+void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const aclTensor* noise_handle,
+               const aclScalar* lower_handle, const aclScalar* upper_handle, bool training, int64_t seed,
+               int64_t offset) {
+  const Tensor noise = planner.Output("noise", noise_handle);
+  const double lower = Planner::ScalarInput("lower", lower_handle).ToDouble("lower");
+  const double upper = Planner::ScalarInput("upper", upper_handle).ToDouble("upper");
+
+  RequireDType({self, noise}, FloatTypes{});
+  RequireSameDType({noise, out}, self);
+  RequireSameFormat({noise, out}, self);
+  RequireRank({self, noise}, 0, kMaxRank);
+  Require(noise.numel() >= self.numel(), "noise has ", noise.numel(), " elements, but needs at least the ",
+          self.numel(), " of self");
+  RequireSameShape({out}, self);
+  if (self.numel() == 0) return;
+
+  if (!training) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
+  planner.AllowInPlace(out, {self});
+  planner.Run(RReluOnCpu,
+              {.self = planner.AsDense(self),
+               .noise = planner.AsDense(noise.numel() > self.numel() ? planner.Updated(noise) : noise),
+               .out = planner.AsDense(out),
+               .count = self.numel(),
+               .slopes = UniformRange::Between(lower, upper),
+               .random = {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)}});
+}
+
+}  // namespace
+
+aclnnStatus aclnnRReluWithNoiseGetWorkspaceSize(const aclTensor* self, const aclTensor* noise,
+                                                const aclScalar* lower, const aclScalar* upper, bool training,
+                                                int64_t seed, int64_t offset, const aclTensor* out,
+                                                uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanOperator("aclnnRReluWithNoise", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("self", self);
+    PlanRRelu(planner, input, planner.Output("out", out), noise, lower, upper, training, seed, offset);
+  });
+}
+
+aclnnStatus aclnnInplaceRReluWithNoiseGetWorkspaceSize(const aclTensor* self, const aclTensor* noise,
+                                                       const aclScalar* lower, const aclScalar* upper,
+                                                       bool training, int64_t seed, int64_t offset,
+                                                       uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanOperator("aclnnInplaceRReluWithNoise", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("self", self);
+    PlanRRelu(planner, input, planner.Output("self", self), noise, lower, upper, training, seed, offset);
+  });
+}
+
+FOOTHILL_DEFINE_LAUNCH(aclnnRReluWithNoise)
+FOOTHILL_DEFINE_LAUNCH(aclnnInplaceRReluWithNoise)

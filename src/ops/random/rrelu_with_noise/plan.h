@@ -1,0 +1,31 @@
+#pragma once
+
+#include "core/philox.h"
+#include "ops/common/planner.h"
+
+namespace foothill {
+
+// Turns a random word, read as a signed integer k, into clamp(middle + k * step, lowest, highest). Working
+// from the middle keeps every intermediate finite for any finite bounds.
+struct UniformRange {
+  static UniformRange Between(double first, double second);
+
+  float middle;
+  float step;
+  float lowest;
+  float highest;
+};
+
+// Training only: evaluation is a LeakyRelu.
+struct RReluPlan {
+  Operand self;
+  Operand noise;
+  Operand out;
+  int64_t count;
+  UniformRange slopes;
+  PhiloxStream random;
+};
+
+void RReluOnCpu(const RReluPlan& plan, const Frame& frame);
+
+}  // namespace foothill

@@ -1,0 +1,58 @@
+#include "ops/row_norm/engine/backward.h"
+
+#include <algorithm>
+
+#include "core/parallel.h"
+
+namespace foothill {
+namespace {
+
+// A chunk adds its rows in float, 32 at a time; these bound the chains of additions, and so the rounding
+// error.
+constexpr int64_t kMostRows = 1024;
+constexpr int64_t kMostBatches = 48;
+
+int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
+  // Each chunk leaves 8 bytes per column in the workspace. Large inputs keep that to a twelfth of their size;
+  // small ones would rather have more chunks.
+  constexpr int64_t kSmallInputBytes = 4 << 20;
+  const int64_t fewest = shape.numel() * element_size <= kSmallInputBytes ? 8 : 12 * 8 / element_size;
+  return std::clamp(ChunkElementsFor(shape.numel()) / run, fewest, kMostRows);
+}
+
+}  // namespace
+
+void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormBackwardTensors& tensors) {
+  if (shape.numel() == 0) {
+    for (const Tensor& sum : {tensors.d_weight, tensors.d_bias, tensors.d_scale, tensors.d_shift})
+      planner.Fill(sum, 0);
+    return;
+  }
+  planner.AllowInPlace(tensors.dx, {tensors.dy, tensors.x});
+
+  RowNormBackwardPlan plan{.shape = shape,
+                           .dy = planner.AsRows(tensors.dy, shape.row_rank),
+                           .x = planner.AsRows(tensors.x, shape.row_rank),
+                           .dx = planner.AsRows(tensors.dx, shape.row_rank),
+                           .rstd = planner.AsStrip(tensors.rstd),
+                           .mean = planner.AsStrip(tensors.mean),
+                           .weight = planner.AsStrip(tensors.weight),
+                           .bias = planner.AsStrip(tensors.bias),
+                           .scale = planner.AsStrip(tensors.scale),
+                           .d_weight = planner.AsStrip(tensors.d_weight),
+                           .d_bias = planner.AsStrip(tensors.d_bias),
+                           .d_scale = planner.AsStrip(tensors.d_scale),
+                           .d_shift = planner.AsStrip(tensors.d_shift),
+                           .runs = IntoRuns(shape.width)};
+  const int64_t rows = RowsPerChunk(shape, plan.runs.size, ElementSize(tensors.x.dtype()));
+  plan.pieces = Partition::AtLeast(shape.rows_per_batch, rows);
+  plan.groups =
+      Partition::AtLeast(shape.batches, std::min(DivideRoundingUp(rows, shape.rows_per_batch), kMostBatches));
+
+  const int64_t row_chunks = plan.groups.count * plan.pieces.count;
+  if (row_chunks > 1) plan.column_sums = planner.Book<float>(row_chunks * 2 * shape.width);
+  if (plan.runs.count > 1) plan.run_sums = planner.Book<double>(shape.rows() * plan.runs.count * 2);
+  planner.Run(RowNormBackwardOnCpu, plan);
+}
+
+}  // namespace foothill
