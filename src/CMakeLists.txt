@@ -10,7 +10,8 @@ foothill_add_library(foothill_core SOURCES ${core_sources}
 target_include_directories(foothill_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> PRIVATE TBB::tbb Threads::Threads)
 # Plain loops that are left to the compiler to vectorise.
-set_source_files_properties(core/convert.cc core/slot_sums.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
+set_source_files_properties(core/convert.cc core/slot_sums.cc PROPERTIES
+  COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math")
 
 foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")
 target_compile_definitions(ascendcl PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")

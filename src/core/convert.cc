@@ -13,49 +13,88 @@
 namespace foothill {
 namespace {
 
-template <class T>
-constexpr bool kIsShortFloat = std::is_same_v<T, Half> || std::is_same_v<T, BFloat16>;
+// The 16-bit floats go by way of float, which has vector conversions to them.
+using ShortFloats = Types<Half, BFloat16>;
+using PlainTypes =
+    Types<float, double, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t, uint32_t, uint64_t, Bool>;
 
 template <class To, class From>
 To ConvertOne(From value) {
-  if constexpr (kIsShortFloat<From>) {
-    return ConvertOne<To>(static_cast<float>(value));
-  } else if constexpr (std::is_same_v<From, Bool>) {
+  if constexpr (std::is_same_v<From, Bool>) {
     return ConvertOne<To>(value.byte != 0 ? 1 : 0);
   } else if constexpr (std::is_same_v<To, Bool>) {
     return {value != 0};
-  } else if constexpr (kIsShortFloat<To>) {
-    return To::From(RoundToOddFloat(
-        static_cast<std::conditional_t<sizeof(From) == 8 && std::is_integral_v<From>, long double, double>>(
-            value)));
   } else if constexpr (std::is_integral_v<To> && std::is_floating_point_v<From>) {
+    // Selects and not branches, so that the loop vectorises.
     using Limits = std::numeric_limits<To>;
-    if (value >= static_cast<From>(Limits::max())) return Limits::max();
-    if (value <= static_cast<From>(Limits::min())) return Limits::min();
-    return std::isnan(value) ? 0 : static_cast<To>(value);
+    const bool too_high = value >= static_cast<From>(Limits::max());
+    const bool too_low = value <= static_cast<From>(Limits::min());
+    const auto truncated = static_cast<To>(too_high || too_low || std::isnan(value) ? 0 : value);
+    return too_high ? Limits::max() : (too_low ? Limits::min() : truncated);
   } else {
     return static_cast<To>(value);  // NOLINT(bugprone-signed-char-misuse): int8_t is a number here.
   }
 }
 
+template <class From>
+float PrepareForShortFloat(From value) {
+  if constexpr (sizeof(From) <= 2) {
+    return ConvertOne<float>(value);
+  } else {
+    constexpr bool kNeedsMoreThanDouble = sizeof(From) == 8 && std::is_integral_v<From>;
+    return RoundToOddFloat(static_cast<std::conditional_t<kNeedsMoreThanDouble, long double, double>>(value));
+  }
+}
+
+template <class To, class From, class Function>
+void Transform(void* to, const void* from, int64_t count, const Function& function) {
+  std::transform(static_cast<const From*>(from), static_cast<const From*>(from) + count, static_cast<To*>(to),
+                 function);
+}
+
+void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
+                  StoreMode mode);
+
+void ConvertByWayOfFloat(char* to, aclDataType to_dtype, const char* from, aclDataType from_dtype,
+                         int64_t count, StoreMode mode) {
+  ThreadScratch scratch;
+  auto* tile = scratch.Take<float>(kTileElements);
+  for (int64_t begin = 0; begin < count; begin += kTileElements) {
+    const int64_t size = std::min(kTileElements, count - begin);
+    const char* source = from + begin * ElementSize(from_dtype);
+    if (ShortFloats::Has(from_dtype)) {
+      ConvertFloats(tile, ACL_FLOAT, source, from_dtype, size, StoreMode::kCached);
+    } else {
+      Visit(PlainTypes{}, from_dtype, [&]<class From>() {
+        Transform<float, From>(tile, source, size, [](From value) { return PrepareForShortFloat(value); });
+      });
+    }
+    ConvertDense(to + begin * ElementSize(to_dtype), to_dtype, tile, ACL_FLOAT, size, mode);
+  }
+}
+
 void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
                   StoreMode mode) {
+  mode = UnlessInPlace(mode, to, from);
   if (to_dtype == from_dtype) {
     const int64_t bytes = count * ElementSize(to_dtype);
-    if (to == from) return;
-    if (mode == StoreMode::kStreamed && bytes >= 1024) return CopyStreamed(to, from, bytes);
-    std::memcpy(to, from, bytes);
-    return;
-  }
-  if (FloatTypes::Has(to_dtype) && FloatTypes::Has(from_dtype)) {
-    return ConvertFloats(to, to_dtype, from, from_dtype, count, mode);
-  }
-  Visit(RealTypes{}, to_dtype, [&]<class To>() {
-    Visit(RealTypes{}, from_dtype, [&]<class From>() {
-      std::transform(static_cast<const From*>(from), static_cast<const From*>(from) + count,
-                     static_cast<To*>(to), [](From value) { return ConvertOne<To>(value); });
+    if (mode == StoreMode::kStreamed && bytes >= 1024) {
+      CopyStreamed(to, from, bytes);
+    } else if (to != from) {
+      std::memcpy(to, from, bytes);
+    }
+  } else if (FloatTypes::Has(to_dtype) && FloatTypes::Has(from_dtype)) {
+    ConvertFloats(to, to_dtype, from, from_dtype, count, mode);
+  } else if (ShortFloats::Has(to_dtype) || ShortFloats::Has(from_dtype)) {
+    ConvertByWayOfFloat(static_cast<char*>(to), to_dtype, static_cast<const char*>(from), from_dtype, count,
+                        mode);
+  } else {
+    Visit(PlainTypes{}, to_dtype, [&]<class To>() {
+      Visit(PlainTypes{}, from_dtype, [&]<class From>() {
+        Transform<To, From>(to, from, count, [](From value) { return ConvertOne<To>(value); });
+      });
     });
-  });
+  }
 }
 
 template <int64_t kBytes>

@@ -187,7 +187,7 @@ HWY_INLINE auto Load(const T* from, Lanes lanes = {}) {
   }
 }
 
-// Rounds to nearest even. Values stored as int8_t must be in its range.
+// Rounds to nearest even. To int8_t it saturates, and must not be given NaN.
 template <class T, class Lanes = AllLanes>
 HWY_INLINE void Store(Floats v, T* to, Lanes lanes = {}) {
   if constexpr (std::is_same_v<T, float>) {

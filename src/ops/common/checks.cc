@@ -60,6 +60,11 @@ void RequireOnePer(Tensors tensors, const Tensor& model, int64_t count, const ch
   }
 }
 
+void RequireAlike(Tensors tensors, const Tensor& model) {
+  RequireSameDType(tensors, model);
+  RequireSameShape(tensors, model);
+}
+
 void RequireNotEmpty(Tensors tensors) {
   for (const Tensor& tensor : tensors) {
     if (tensor)

@@ -40,6 +40,8 @@ void RequireSameShape(Tensors tensors, const Tensor& model);
 void RequireShape(Tensors tensors, const Dims& shape, const char* source);
 // Each tensor has one element for each of the `count` things that `model` has, such as "rows".
 void RequireOnePer(Tensors tensors, const Tensor& model, int64_t count, const char* things);
+// The same dtype and the same shape.
+void RequireAlike(Tensors tensors, const Tensor& model);
 void RequireNotEmpty(Tensors tensors);
 void RequireContiguous(Tensors tensors);
 void RequireSameFormat(Tensors tensors, const Tensor& model);

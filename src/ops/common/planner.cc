@@ -132,13 +132,15 @@ Operand Planner::BookBytes(int64_t count, int64_t element_size, aclDataType dtyp
 
 void Planner::Copy(const View& to, const View& from) { kernels_.push_back(CopyStep(to, from)); }
 
-void Planner::Fill(const Tensor& output, double value) {
-  if (!output || output.numel() == 0) return;
-  kernels_.emplace_back([strip = AsStrip(output), count = output.numel(), value](const Frame& frame) {
-    double source = value;
-    Convert({frame.Get(strip.operand), strip.operand.dtype, strip.stride}, {&source, ACL_DOUBLE, 0}, 1,
-            count);
-  });
+void Planner::Fill(Tensors outputs, double value) {
+  for (const Tensor& output : outputs) {
+    if (!output || output.numel() == 0) continue;
+    kernels_.emplace_back([strip = AsStrip(output), count = output.numel(), value](const Frame& frame) {
+      double source = value;
+      Convert({frame.Get(strip.operand), strip.operand.dtype, strip.stride}, {&source, ACL_DOUBLE, 0}, 1,
+              count);
+    });
+  }
 }
 
 std::shared_ptr<Executor> Planner::Finish() {

@@ -50,6 +50,9 @@ class Planner {
     return handle ? Output(name, handle) : Tensor(name);
   }
   static Scalar ScalarInput(const char* name, const aclScalar* handle);
+  static double RealInput(const char* name, const aclScalar* handle) {
+    return ScalarInput(name, handle).ToDouble(name);
+  }
   static Dims IntArrayInput(const char* name, const aclIntArray* handle);
   // Which of `outputs` the caller wants; the others become absent.
   static void ApplyMask(const char* name, const aclBoolArray* handle, std::initializer_list<Tensor*> outputs);
@@ -82,7 +85,7 @@ class Planner {
   }
   // Converts `from`, which has the same sizes, into `to`.
   void Copy(const View& to, const View& from);
-  void Fill(const Tensor& output, double value);
+  void Fill(Tensors outputs, double value);
 
   std::shared_ptr<Executor> Finish();
 

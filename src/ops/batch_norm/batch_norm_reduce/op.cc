@@ -31,11 +31,7 @@ aclnnStatus aclnnBatchNormReduceGetWorkspaceSize(const aclTensor* x, const aclTe
     const ChannelShape shape = ChannelShape::Of(input);
     RequireDType({first, second}, Types<float>{});
     shape.RequirePerChannel({first, second}, input);
-    if (input.numel() == 0) {
-      planner.Fill(first, 0);
-      planner.Fill(second, 0);
-      return;
-    }
+    if (input.numel() == 0) return planner.Fill({first, second}, 0);
     planner.Run(Reduce, {ChannelSumsPlan::Book(planner, shape, planner.AsDense(input, shape.order)),
                          planner.AsStrip(first), planner.AsStrip(second)});
   });

@@ -26,6 +26,7 @@ ChannelShape ChannelShape::Of(const Tensor& x) {
 }
 
 void ChannelShape::RequirePerChannel(Tensors tensors, const Tensor& x) const {
+  RequireSameDTypeOrFloat32(tensors, x);
   RequireRank(tensors, 1, 1);
   RequireOnePer(tensors, x, channels, "channels");
 }

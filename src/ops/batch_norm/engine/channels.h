@@ -14,7 +14,7 @@ struct ChannelShape {
   // Checks x's type and rank.
   static ChannelShape Of(const Tensor& x);
 
-  // Each tensor must be [channels].
+  // Each tensor must be [channels], in FLOAT32 or x's type.
   void RequirePerChannel(Tensors tensors, const Tensor& x) const;
 
   int64_t per_channel() const { return outer * inner; }
@@ -40,6 +40,7 @@ struct ChannelGrid {
   int64_t chunk_count() const { return splits() * channels.count; }
   ChannelChunk operator[](int64_t index) const;
 
+  int64_t per_channel() const { return outer.total * inner.total; }
   int64_t row_length() const { return channels.total * inner.total; }
   int64_t OffsetOf(int64_t outer_index, int64_t channel) const {
     return outer_index * row_length() + channel * inner.total;

@@ -1,6 +1,7 @@
 #include "ops/elementwise/engine/engine.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 #include "core/parallel.h"
@@ -119,7 +120,25 @@ void RequireBroadcastTo(const Tensor& out, Tensors inputs) {
 
 }  // namespace
 
+ElementwiseScalar ElementwiseScalar::For(aclDataType promoted, const char* name, const aclScalar* handle) {
+  const Scalar scalar = Planner::ScalarInput(name, handle);
+  const double real = scalar.ToDouble(name);
+  Require(IsFloating(promoted) || real == std::trunc(real), name, " is ", real,
+          ", but must be a whole number for a result of dtype ", promoted);
+  return {real, promoted == ACL_BOOL ? static_cast<int64_t>(real != 0) : scalar.ToInteger(name)};
+}
+
+BinaryTensors BinaryTensors::OutOfPlace(Planner& planner, const aclTensor* self, const aclTensor* other,
+                                        const aclTensor* out) {
+  return {planner.Input("self", self), planner.Input("other", other), planner.Output("out", out)};
+}
+
+BinaryTensors BinaryTensors::InPlace(Planner& planner, const aclTensor* self, const aclTensor* other) {
+  return {planner.Input("selfRef", self), planner.Input("other", other), planner.Output("selfRef", self)};
+}
+
 aclDataType PromoteTypes(const Tensor& first, const Tensor& second) {
+  RequireDType({first, second}, RealTypes{});
   const aclDataType a = first.dtype();
   const aclDataType b = second.dtype();
   if (KindOf(a) != KindOf(b)) return KindOf(a) > KindOf(b) ? a : b;
@@ -135,6 +154,7 @@ aclDataType PromoteTypes(const Tensor& first, const Tensor& second) {
 
 void PlanElementwise(Planner& planner, ElementwiseKernel kernel, const Tensor& out, Tensors inputs,
                      aclDataType promoted, ElementwiseScalar scalar) {
+  RequireDType({out}, RealTypes{});
   RequireBroadcastTo(out, inputs);
   Require(KindOf(out.dtype()) >= KindOf(promoted), out.name(), " has dtype ", out.dtype(),
           ", which cannot hold a result of dtype ", promoted);

@@ -1,4 +1,3 @@
-#include "core/parallel.h"
 #include "core/thread_scratch.h"
 #include "ops/quant/dequant_bias/plan.h"
 
@@ -24,8 +23,8 @@ HWY_INLINE Floats AddExactly(Ints a, Ints b) {
 template <class Out, class Bias>
 void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns,
                  const float* weight_scale, const Bias* bias) {
-  const int64_t width = plan.columns.total;
-  const StoreMode mode = StoreModeFor(plan.rows.total * width * sizeof(Out));
+  const int64_t width = plan.grid.width();
+  const StoreMode mode = StoreModeFor(plan.grid.numel() * sizeof(Out));
   const float* activate_scale = frame.Get<float>(plan.activate_scale);
   for (int64_t row = rows.begin; row < rows.end; ++row) {
     const int32_t* x = frame.Get<int32_t>(plan.x) + row * width + columns.begin;
@@ -67,9 +66,8 @@ HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
 void foothill::DequantBiasOnCpu(const DequantBiasPlan& plan, const Frame& frame) {
-  ParallelFor(plan.rows.count * plan.columns.count, [&](int64_t chunk) {
-    FOOTHILL_DISPATCH(DequantChunk)
-    (plan, frame, plan.rows[chunk / plan.columns.count], plan.columns[chunk % plan.columns.count]);
+  plan.grid.ForEachChunk([&](const RowChunk& chunk) {
+    FOOTHILL_DISPATCH(DequantChunk)(plan, frame, chunk.rows, chunk.columns);
   });
 }
 #endif

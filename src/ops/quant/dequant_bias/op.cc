@@ -1,5 +1,4 @@
 #include "aclnnop/aclnn_dequant_bias.h"
-#include "core/parallel.h"
 #include "ops/quant/dequant_bias/plan.h"
 
 using namespace foothill;
@@ -39,15 +38,12 @@ aclnnStatus aclnnDequantBiasGetWorkspaceSize(const aclTensor* x, const aclTensor
     RequireContiguous({input, weight_scale, activate_scale, bias, output});
     if (input.numel() == 0) return;
 
-    const Partition runs = IntoRuns(columns);
-    planner.Run(DequantBiasOnCpu,
-                {.x = planner.AsDense(input),
-                 .weight_scale = planner.AsStrip(weight_scale),
-                 .activate_scale = planner.AsDense(activate_scale),
-                 .bias = planner.AsStrip(bias),
-                 .out = planner.AsDense(output),
-                 .rows = Partition::AtMost(rows, ChunkElementsFor(input.numel()) / runs.size),
-                 .columns = runs});
+    planner.Run(DequantBiasOnCpu, {.x = planner.AsDense(input),
+                                   .weight_scale = planner.AsStrip(weight_scale),
+                                   .activate_scale = planner.AsDense(activate_scale),
+                                   .bias = planner.AsStrip(bias),
+                                   .out = planner.AsDense(output),
+                                   .grid = {rows, columns}});
   });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/partition.h"
 #include "ops/common/planner.h"
+#include "ops/common/row_grid.h"
 
 namespace foothill {
 
@@ -13,8 +13,7 @@ struct DequantBiasPlan {
   Operand activate_scale;
   Strip bias;
   Operand out;
-  Partition rows;
-  Partition columns;
+  RowGrid grid;
 };
 
 void DequantBiasOnCpu(const DequantBiasPlan& plan, const Frame& frame);

@@ -25,8 +25,8 @@ void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const ac
                const aclScalar* lower_handle, const aclScalar* upper_handle, bool training, int64_t seed,
                int64_t offset) {
   const Tensor noise = planner.Output("noise", noise_handle);
-  const double lower = Planner::ScalarInput("lower", lower_handle).ToDouble("lower");
-  const double upper = Planner::ScalarInput("upper", upper_handle).ToDouble("upper");
+  const double lower = Planner::RealInput("lower", lower_handle);
+  const double upper = Planner::RealInput("upper", upper_handle);
 
   RequireDType({self, noise}, FloatTypes{});
   RequireSameDType({noise, out}, self);

@@ -25,23 +25,20 @@ aclnnStatus aclnnAdaLayerNormBackwardGetWorkspaceSize(
     const Tensor unread_shift = planner.Input("shift", shift);
     const Dims normalized = Planner::IntArrayInput("normalizedShape", normalizedShape);
 
-    RequireDType({t.dy, t.weight, t.bias}, FloatTypes{});
-    RequireSameDType({t.x, t.mean, t.rstd, t.scale, unread_shift, t.dx, t.d_scale, t.d_shift}, t.dy);
     const Tensors affine = {t.weight, t.bias, t.d_weight, t.d_bias};
+    RequireDType({t.dy}, FloatTypes{});
+    RequireDType(affine, FloatTypes{});
+    RequireSameDType({t.x, t.mean, t.rstd, unread_shift}, t.dy);
     for (const Tensor& model : affine) RequireSameDType(affine, model);
-    RequireSameDTypeOrFloat32(affine, t.x);
 
     RequireRank({t.x, t.dy}, 2, kMaxRowNormRank);
-    RequireRank({t.mean, t.rstd}, 0, kMaxRowNormRank);
     RequireNotEmpty({t.x});
-    Require(normalized.size() == 1, "normalizedShape is ", normalized, ", but must have exactly one entry");
-    const int64_t rows = RowShape::Trailing(t.x, normalized, "normalizedShape").rows();
-    RequireSameShape({t.dy, t.dx}, t.x);
-    RequireOnePer({t.mean, t.rstd}, t.x, rows, "rows");
+    Require(normalized == Dims{t.x.size(-1)}, "normalizedShape is ", normalized, ", but must be [",
+            t.x.size(-1), "], the last dimension of input");
+    RequireSameShape({t.dy}, t.x);
     const RowShape shape = RowShape::Adaptive(t.x, {t.scale, unread_shift});
     RequireSameShape({t.d_scale}, t.scale);
     RequireSameShape({t.d_shift}, unread_shift);
-    RequireShape(affine, normalized, "normalizedShape");
     PlanRowNormBackward(planner, shape, t);
   });
 }

@@ -22,29 +22,33 @@ int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
 
 }  // namespace
 
-void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormBackwardTensors& tensors) {
-  if (shape.numel() == 0) {
-    for (const Tensor& sum : {tensors.d_weight, tensors.d_bias, tensors.d_scale, tensors.d_shift})
-      planner.Fill(sum, 0);
-    return;
-  }
-  planner.AllowInPlace(tensors.dx, {tensors.dy, tensors.x});
+void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormBackwardTensors& t) {
+  RequireDType({t.dy, t.weight, t.bias}, FloatTypes{});
+  RequireSameDType({t.x, t.scale, t.dx, t.d_scale, t.d_shift}, t.dy);
+  RequireSameDTypeOrFloat32({t.weight, t.bias, t.d_weight, t.d_bias, t.mean, t.rstd}, t.x);
+  RequireRank({t.x, t.mean, t.rstd}, 0, kMaxRowNormRank);
+  RequireSameShape({t.dy, t.dx}, t.x);
+  RequireShape({t.weight, t.bias, t.d_weight, t.d_bias}, shape.RowDimsOf(t.x), "the normalised dimensions");
+  RequireOnePer({t.mean, t.rstd}, t.x, shape.rows(), "rows");
+  if (shape.numel() == 0) return planner.Fill({t.d_weight, t.d_bias, t.d_scale, t.d_shift}, 0);
+
+  planner.AllowInPlace(t.dx, {t.dy, t.x});
 
   RowNormBackwardPlan plan{.shape = shape,
-                           .dy = planner.AsRows(tensors.dy, shape.row_rank),
-                           .x = planner.AsRows(tensors.x, shape.row_rank),
-                           .dx = planner.AsRows(tensors.dx, shape.row_rank),
-                           .rstd = planner.AsStrip(tensors.rstd),
-                           .mean = planner.AsStrip(tensors.mean),
-                           .weight = planner.AsStrip(tensors.weight),
-                           .bias = planner.AsStrip(tensors.bias),
-                           .scale = planner.AsStrip(tensors.scale),
-                           .d_weight = planner.AsStrip(tensors.d_weight),
-                           .d_bias = planner.AsStrip(tensors.d_bias),
-                           .d_scale = planner.AsStrip(tensors.d_scale),
-                           .d_shift = planner.AsStrip(tensors.d_shift),
+                           .dy = planner.AsRows(t.dy, shape.row_rank),
+                           .x = planner.AsRows(t.x, shape.row_rank),
+                           .dx = planner.AsRows(t.dx, shape.row_rank),
+                           .rstd = planner.AsStrip(t.rstd),
+                           .mean = planner.AsStrip(t.mean),
+                           .weight = planner.AsStrip(t.weight),
+                           .bias = planner.AsStrip(t.bias),
+                           .scale = planner.AsStrip(t.scale),
+                           .d_weight = planner.AsStrip(t.d_weight),
+                           .d_bias = planner.AsStrip(t.d_bias),
+                           .d_scale = planner.AsStrip(t.d_scale),
+                           .d_shift = planner.AsStrip(t.d_shift),
                            .runs = IntoRuns(shape.width)};
-  const int64_t rows = RowsPerChunk(shape, plan.runs.size, ElementSize(tensors.x.dtype()));
+  const int64_t rows = RowsPerChunk(shape, plan.runs.size, ElementSize(t.x.dtype()));
   plan.pieces = Partition::AtLeast(shape.rows_per_batch, rows);
   plan.groups =
       Partition::AtLeast(shape.batches, std::min(DivideRoundingUp(rows, shape.rows_per_batch), kMostBatches));

@@ -20,6 +20,7 @@ struct RowNormBackwardTensors {
   Tensor dx, d_weight, d_bias, d_scale, d_shift;
 };
 
+// Also checks the types and shapes on which all these norms agree.
 void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormBackwardTensors& tensors);
 
 // A chunk is one part of each partition. It holds either several whole batches or a piece of one.

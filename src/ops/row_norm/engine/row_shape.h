@@ -16,6 +16,7 @@ struct RowShape {
   // x is [B..., S, H], and each of `per_batch` must be [B..., H] or [B..., 1, H].
   static RowShape Adaptive(const Tensor& x, Tensors per_batch);
 
+  Dims RowDimsOf(const Tensor& x) const { return {x.shape().end() - row_rank, x.shape().end()}; }
   int64_t rows() const { return batches * rows_per_batch; }
   int64_t numel() const { return rows() * width; }
 

@@ -1,0 +1,215 @@
+#include <cmath>
+#include <limits>
+
+#include "ops/common/strip_window.h"
+#include "ops/row_norm/engine/forward.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/row_norm/engine/forward_cpu.cc"
+#include <hwy/foreach_target.h>
+
+#include "core/simd/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+namespace {
+
+template <class T>
+HWY_NOINLINE Moments MomentsInDouble(const T* x, int64_t count, Centering centering) {
+  double sum = 0;
+  for (int64_t i = 0; i < count && centering == Centering::kSubtractMean; ++i)
+    sum += static_cast<float>(x[i]);
+  const double mean = sum / static_cast<double>(count);
+  double squares = 0;
+  for (int64_t i = 0; i < count; ++i) {
+    const double deviation = static_cast<float>(x[i]) - mean;
+    squares += deviation * deviation;
+  }
+  return {mean, squares / static_cast<double>(count)};
+}
+
+class Chunk {
+ public:
+  Chunk(const RowNormPlan& plan, const Frame& frame, const RowChunk& chunk)
+      : plan_(plan),
+        frame_(frame),
+        chunk_(chunk),
+        count_(chunk.columns.size()),
+        per_column_(1 / static_cast<double>(count_)) {}
+
+  template <class T>
+  void StoreRunMoments() {
+    T* tile = scratch_.Take<T>(count_);
+    for (int64_t row = chunk_.rows.begin; row < chunk_.rows.end; ++row) {
+      RunMomentsOf(row)[chunk_.run] = MomentsOf(Input(row, tile));
+    }
+  }
+
+  template <class T>
+  void Normalize() {
+    const auto read = [&](const Strip& strip, float absent) {
+      return strip.Read(frame_, chunk_.columns.begin, count_, scratch_.Take<float>(count_), absent);
+    };
+    const float* weight = read(plan_.weight, 1);
+    const float* bias = read(plan_.bias, 0);
+    StripWriter means(plan_.mean, frame_, scratch_, 1);
+    StripWriter rstds(plan_.rstd, frame_, scratch_, 1);
+    T* tile = scratch_.Take<T>(count_);
+    if (!plan_.scale) {
+      NormalizeRows(chunk_.rows, weight, bias, tile, means, rstds);
+    } else {
+      const auto start_of = [&](int64_t batch) { return batch * plan_.grid.width() + chunk_.columns.begin; };
+      const int64_t last_batch = (chunk_.rows.end - 1) / plan_.rows_per_batch;
+      StripReader scales(plan_.scale, frame_, scratch_, count_, start_of(last_batch) + count_);
+      StripReader shifts(plan_.shift, frame_, scratch_, count_, start_of(last_batch) + count_);
+      auto* gain = scratch_.Take<float>(count_);
+      auto* offset = scratch_.Take<float>(count_);
+      for (int64_t batch = chunk_.rows.begin / plan_.rows_per_batch; batch <= last_batch; ++batch) {
+        const float* scale = scales.At(start_of(batch));
+        const float* shift = shifts.At(start_of(batch));
+        ForEachVector(count_, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+          const Floats factor = hn::Add(Splat(1), Load(scale + i, lanes));
+          Store(hn::Mul(Load(weight + i, lanes), factor), gain + i, lanes);
+          Store(hn::MulAdd(Load(bias + i, lanes), factor, Load(shift + i, lanes)), offset + i, lanes);
+        });
+        const Range rows{std::max(chunk_.rows.begin, batch * plan_.rows_per_batch),
+                         std::min(chunk_.rows.end, (batch + 1) * plan_.rows_per_batch)};
+        NormalizeRows(rows, gain, offset, tile, means, rstds);
+      }
+    }
+    means.Flush();
+    rstds.Flush();
+  }
+
+ private:
+  Moments* RunMomentsOf(int64_t row) const {
+    return frame_.Get(plan_.run_moments) + row * plan_.grid.runs.count;
+  }
+
+  template <class T>
+  T* At(const Rows& rows, int64_t row) const {
+    return rows.At<T>(frame_, row, chunk_.columns.begin);
+  }
+
+  // The values to normalise. A sum goes to `tile` as well, because its own stores may bypass the cache.
+  template <class T>
+  const T* Input(int64_t row, T* tile) const {
+    const T* x = At<T>(plan_.x, row);
+    if (!plan_.addend) return x;
+    const T* addend = At<T>(plan_.addend, row);
+    T* sum = At<T>(plan_.sum, row);
+    const StoreMode mode =
+        UnlessInPlace(UnlessInPlace(StoreModeFor(plan_.grid.numel() * sizeof(T)), sum, x), sum, addend);
+    ForEachOutputVector(count_, sum, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+      PrefetchAhead(addend + i);
+      const Floats value = hn::Add(Load(x + i, lanes), Load(addend + i, lanes));
+      Store(value, sum + i, lanes);
+      Store(value, tile + i, Cached(lanes));
+    });
+    return tile;
+  }
+
+  template <class T>
+  HWY_INLINE Moments MomentsOf(const T* x) const {
+    // The variance is a difference of two averages, which is accurate only about a center near the mean. Zero
+    // usually is near; otherwise the first round finds one that is.
+    float center = 0;
+    for (int round = 0;; ++round) {
+      const Floats centers = Splat(center);
+      const SumPair sums =
+          SumTwo(count_, [&](int64_t i, auto lanes, Floats& first, Floats& second) FOOTHILL_INLINE {
+            const Floats d = Padded(hn::Sub(Load(x + i, lanes), centers), lanes);
+            first = hn::Add(first, d);
+            second = hn::MulAdd(d, d, second);
+          });
+      const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
+      const double square = sums.second * per_column_;
+      const bool squares_fit_float =
+          square + plan_.epsilon > 1e-30 && square <= std::numeric_limits<float>::max();
+      if (!squares_fit_float) break;
+      if (2 * shift * shift <= square) return {center + shift, square - shift * shift};
+      if (round == 2) break;
+      center = static_cast<float>(center + shift);
+    }
+    return MomentsInDouble(x, count_, plan_.centering);
+  }
+
+  template <class T>
+  void NormalizeRows(Range rows, const float* gain, const float* offset, T* tile, StripWriter& means,
+                     StripWriter& rstds) {
+    const bool split = plan_.grid.splits_rows();
+    const StoreMode mode = StoreModeFor(plan_.grid.numel() * sizeof(T));
+    const Rows& source = split && plan_.sum ? plan_.sum : plan_.x;
+    const int64_t ahead = RowsToPrefetchAhead<T>(count_) * source.stride;
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      const T* stored = At<T>(source, row);
+      const T* x = split ? stored : Input(row, tile);
+      const Moments moments = split ? *RunMomentsOf(row) : MomentsOf(x);
+      const double rstd = 1 / std::sqrt(moments.variance + plan_.epsilon);
+      const auto mean = static_cast<float>(moments.mean);
+      if (chunk_.run == 0) {
+        *means.At(row) = mean;
+        *rstds.At(row) = static_cast<float>(rstd);
+      }
+      const Floats center = Splat(mean);
+      const Floats spread = Splat(static_cast<float>(rstd));
+      // What the mean lost in rounding matters for data far from zero.
+      const Floats correction =
+          Splat(mean == moments.mean ? 0 : static_cast<float>((mean - moments.mean) * rstd));
+      T* out = At<T>(plan_.out, row);
+      ForEachOutputVector(
+          count_, out, UnlessInPlace(mode, out, stored), [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+            Prefetch(stored, ahead + i);
+            const Floats z = hn::MulAdd(hn::Sub(Load(x + i, lanes), center), spread, correction);
+            Store(hn::MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
+          });
+    }
+  }
+
+  const RowNormPlan& plan_;
+  const Frame& frame_;
+  RowChunk chunk_;
+  int64_t count_;
+  double per_column_;
+  ThreadScratch scratch_;
+};
+
+Moments Merge(const Partition& runs, const Moments* parts) {
+  const auto share = [&](int64_t run) {
+    return static_cast<double>(runs[run].size()) / static_cast<double>(runs.total);
+  };
+  Moments whole{0, 0};
+  for (int64_t run = 0; run < runs.count; ++run) whole.mean += share(run) * parts[run].mean;
+  for (int64_t run = 0; run < runs.count; ++run) {
+    const double distance = parts[run].mean - whole.mean;
+    whole.variance += share(run) * (parts[run].variance + distance * distance);
+  }
+  return whole;
+}
+
+}  // namespace
+
+void RowNorm(const RowNormPlan& plan, const Frame& frame) {
+  const aclDataType dtype = plan.x.operand.dtype;
+  if (plan.grid.splits_rows()) {
+    plan.grid.ForEachChunk([&](const RowChunk& chunk) {
+      Visit(FloatTypes{}, dtype, [&]<class T>() { Chunk(plan, frame, chunk).StoreRunMoments<T>(); });
+    });
+    for (int64_t row = 0; row < plan.grid.row_count(); ++row) {
+      Moments* parts = frame.Get(plan.run_moments) + row * plan.grid.runs.count;
+      parts[0] = Merge(plan.grid.runs, parts);
+    }
+  }
+  plan.grid.ForEachChunk([&](const RowChunk& chunk) {
+    Visit(FloatTypes{}, dtype, [&]<class T>() { Chunk(plan, frame, chunk).Normalize<T>(); });
+  });
+}
+
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+void foothill::RowNormOnCpu(const RowNormPlan& plan, const Frame& frame) {
+  FOOTHILL_DISPATCH(RowNorm)(plan, frame);
+}
+#endif
