@@ -1,3 +1,20 @@
+add_library(foothill_verify STATIC support/verify.cc)
+target_link_libraries(foothill_verify PUBLIC foothill_cases GTest::gtest)
+
+add_library(foothill_device_main STATIC support/device_main.cc)
+target_link_libraries(foothill_device_main PUBLIC foothill_verify)
+
+# Each folder is one program. Test bodies only describe cases, so optimising them would just cost compile time.
+function(foothill_add_tests folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cc)
+  add_executable(${folder}_test ${sources})
+  target_compile_options(${folder}_test PRIVATE -O0)
+  target_link_libraries(${folder}_test PRIVATE ${ARGN})
+  add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
+endfunction()
+
+foothill_add_tests(ops foothill_device_main)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
   add_subdirectory(ascendc)
 endif()

@@ -1,0 +1,106 @@
+#include "support/element.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+#include <limits>
+#include <stdexcept>
+
+namespace foothill::test {
+namespace {
+
+struct FloatFormat {
+  int fraction_bits;
+  int bias;
+
+  int ExponentOf(double value) const { return value == 0 ? 1 - bias : std::max(std::ilogb(value), 1 - bias); }
+  int all_ones() const { return 2 * bias + 1; }
+};
+
+FloatFormat FormatOf(aclDataType dtype) {
+  if (dtype == ACL_FLOAT16) return {10, 15};
+  if (dtype == ACL_BF16) return {7, 127};
+  return dtype == ACL_FLOAT ? FloatFormat{23, 127} : FloatFormat{52, 1023};
+}
+
+double DecodeShort(FloatFormat format, uint16_t bits) {
+  const int one = 1 << format.fraction_bits;
+  const int exponent = (bits & 0x7FFF) / one;
+  const int fraction = bits % one;
+  double size = std::ldexp(exponent == 0 ? fraction : one + fraction,
+                           std::max(exponent, 1) - format.bias - format.fraction_bits);
+  if (exponent == format.all_ones()) size = fraction == 0 ? INFINITY : NAN;
+  return bits >= 0x8000 ? -size : size;
+}
+
+uint16_t EncodeShort(FloatFormat format, double value) {
+  const int one = 1 << format.fraction_bits;
+  const int infinity = format.all_ones() * one;
+  int bits = std::isnan(value) ? infinity + one / 2 : infinity;
+  if (std::isfinite(value)) {
+    const int exponent = format.ExponentOf(value);
+    const auto units =
+        static_cast<int>(std::nearbyint(std::ldexp(std::abs(value), format.fraction_bits - exponent)));
+    bits = std::min(infinity, (exponent + format.bias - 1) * one + units);
+  }
+  return static_cast<uint16_t>(std::signbit(value) ? bits + 0x8000 : bits);
+}
+
+template <class Function>
+void WithNativeType(aclDataType dtype, const Function& function) {
+  if (dtype == ACL_FLOAT) return function(float{});
+  if (dtype == ACL_DOUBLE) return function(double{});
+  if (dtype == ACL_INT8) return function(int8_t{});
+  if (dtype == ACL_INT16) return function(int16_t{});
+  if (dtype == ACL_INT32) return function(int32_t{});
+  if (dtype == ACL_INT64) return function(int64_t{});
+  if (dtype == ACL_UINT8 || dtype == ACL_BOOL) return function(uint8_t{});
+  if (dtype == ACL_UINT16 || dtype == ACL_FLOAT16 || dtype == ACL_BF16) return function(uint16_t{});
+  if (dtype == ACL_UINT32) return function(uint32_t{});
+  if (dtype == ACL_UINT64 || dtype == ACL_COMPLEX64) return function(uint64_t{});
+  throw std::logic_error("the tests have no codec for this dtype");
+}
+
+bool IsShortFloat(aclDataType dtype) { return dtype == ACL_FLOAT16 || dtype == ACL_BF16; }
+
+}  // namespace
+
+int64_t SizeOf(aclDataType dtype) {
+  int64_t size = 0;
+  WithNativeType(dtype, [&](auto native) { size = sizeof(native); });
+  return size;
+}
+
+bool IsFloat(aclDataType dtype) { return IsShortFloat(dtype) || dtype == ACL_FLOAT || dtype == ACL_DOUBLE; }
+
+double Decode(aclDataType dtype, const void* element) {
+  double value = 0;
+  WithNativeType(dtype, [&](auto native) {
+    std::memcpy(&native, element, sizeof(native));
+    value = static_cast<double>(native);
+  });
+  return IsShortFloat(dtype) ? DecodeShort(FormatOf(dtype), static_cast<uint16_t>(value)) : value;
+}
+
+void Encode(aclDataType dtype, double value, void* element) {
+  if (IsShortFloat(dtype)) value = EncodeShort(FormatOf(dtype), value);
+  if (!IsFloat(dtype)) value = std::nearbyint(value);
+  WithNativeType(dtype, [&](auto native) {
+    native = static_cast<decltype(native)>(value);
+    std::memcpy(element, &native, sizeof(native));
+  });
+}
+
+double Rounded(aclDataType dtype, double value) {
+  uint64_t element = 0;
+  Encode(dtype, value, &element);
+  return Decode(dtype, &element);
+}
+
+double UnitInLastPlace(aclDataType dtype, double value) {
+  if (!IsFloat(dtype)) return 1;
+  const FloatFormat format = FormatOf(dtype);
+  return std::ldexp(1.0, format.ExponentOf(value) - format.fraction_bits);
+}
+
+}  // namespace foothill::test
