@@ -13,7 +13,20 @@ function(foothill_add_tests folder)
   add_test(NAME ${folder} COMMAND ${folder}_test --gtest_brief=1)
 endfunction()
 
+foothill_add_tests(core foothill_device_main foothill_core)
+foothill_add_tests(runtime foothill_device_main foothill_core)
 foothill_add_tests(ops foothill_device_main)
+foothill_add_tests(process foothill_verify GTest::gtest_main)
+
+if(FOOTHILL_BUILD_EXAMPLES)
+  add_test(NAME demo COMMAND foothill_demo --small)
+endif()
+
+# Its clients are built with plain flags, for this machine.
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_test(NAME install COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/install/check.sh ${PROJECT_BINARY_DIR})
+  set_tests_properties(install PROPERTIES ENVIRONMENT "CC=${CMAKE_C_COMPILER};CXX=${CMAKE_CXX_COMPILER}")
+endif()
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
   add_subdirectory(ascendc)

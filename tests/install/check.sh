@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# Installs a build, moves the tree, and uses it in each way that clients do.
+# usage: check.sh BUILD_DIR, with CC and CXX set
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+trap 'echo "failed at line $LINENO: $BASH_COMMAND" >&2' ERR
+
+cmake --install "$1" --prefix "$scratch/first" >/dev/null
+mv "$scratch/first" "$scratch/moved"
+root=$scratch/moved
+cd "$scratch"
+
+echo "Each header compiles alone, as C99 and as C++11"
+headers=("$root"/include/{acl,aclnn,aclnnop,aclnnop/level2,foothill}/*.h)
+"$CC" -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$root/include" -x c "${headers[@]}"
+"$CXX" -std=c++11 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$root/include" -x c++ "${headers[@]}"
+
+echo "The public libraries export exactly the recorded names"
+for library in ascendcl nnopbase opapi; do
+  nm -D --defined-only "$root/lib64/lib$library.so" | awk -v library=$library '{ print library, $3 }' | LC_ALL=C sort
+done | diff -u "$here/exported_symbols.txt" -
+
+echo "Plain flags"
+"$CC" "$here/client.c" -o plain -I"$root/include" -L"$root/lib64" -Wl,-rpath,"$root/lib64" \
+  -lascendcl -lnnopbase -lopapi -lacl_op_compiler -lruntime -lascend_hal
+./plain
+
+echo "The CMake package"
+cmake -S "$here" -B client -DCMAKE_PREFIX_PATH="$root" >/dev/null
+cmake --build client >/dev/null
+client/client
+
+echo "set_env.sh, pkg-config, the toolkit's other paths, and dlopen"
+# shellcheck source=/dev/null
+source "$root/bin/setenv.bash"
+[ "$ASCEND_HOME_PATH" = "$root" ]
+read -ra flags < <(pkg-config --cflags --libs foothill)
+"$CC" "$here/client.c" -o configured "${flags[@]}"
+./configured
+"$CC" "$here/client.c" -o sample -I"$DDK_PATH/runtime/include" -L"$DDK_PATH/runtime/lib64/stub" \
+  -lascendcl -lnnopbase -lopapi
+./sample
+"$CC" "$here/lookup.c" -o lookup -ldl
+./lookup
