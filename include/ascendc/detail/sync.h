@@ -1,0 +1,97 @@
+// Which core this is, and ordering within and between cores.
+#pragma once
+
+#include "tensor.h"
+
+namespace foothill::ascendc {
+
+struct BlockIndexVariable {
+  operator int64_t() const { return BlockIndex(); }
+};
+
+}  // namespace foothill::ascendc
+
+namespace AscendC {
+
+inline int64_t GetBlockIdx() { return engine_::BlockIndex(); }
+inline int64_t GetBlockNum() { return engine_::BlockCount(); }
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+
+template <class T>
+uint8_t* ParamOffset(uint8_t* gm, int64_t elementsPerCore) {
+  return gm + GetBlockIdx() * elementsPerCore * static_cast<int64_t>(sizeof(T));
+}
+
+inline void SetSysWorkspace(uint8_t* workspace) { engine_::SystemWorkspace() = workspace; }
+inline void SetSysWorkspaceForce(uint8_t* workspace) { SetSysWorkspace(workspace); }
+inline uint8_t* GetSysWorkSpacePtr() { return engine_::SystemWorkspace(); }
+inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
+  return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(workspace) + engine_::kSystemWorkspaceBytes);
+}
+
+// A core's calls run in program order, so barriers have nothing to do and flags are only checked.
+template <pipe_t pipe>
+void PipeBarrier() {}
+template <HardEvent event>
+void SetFlag(int64_t id, FOOTHILL_CALL_SITE) {
+  engine_::SetFlag({"SetFlag", site}, static_cast<int>(event), id);
+}
+template <HardEvent event>
+void WaitFlag(int64_t id, FOOTHILL_CALL_SITE) {
+  engine_::WaitFlag({"WaitFlag", site}, static_cast<int>(event), id);
+}
+
+template <pipe_t from, pipe_t to>
+struct TQueSync {
+  void SetFlag(int64_t id, FOOTHILL_CALL_SITE) const {
+    engine_::SetFlag({"SetFlag", site}, 8 * from + to, id);
+  }
+  void WaitFlag(int64_t id, FOOTHILL_CALL_SITE) const {
+    engine_::WaitFlag({"WaitFlag", site}, 8 * from + to, id);
+  }
+};
+
+template <class T, CacheLine lines, DcciDst target = DcciDst::CACHELINE_ALL>
+void DataCacheCleanAndInvalid(const GlobalTensor<T>& gm, FOOTHILL_CALL_SITE) {
+  engine_::RefreshCache({"DataCacheCleanAndInvalid", site}, gm.view);
+}
+
+template <bool isAIVOnly = true>
+void SyncAll(FOOTHILL_CALL_SITE) {
+  engine_::SyncAll({"SyncAll", site}, nullptr, nullptr, 0);
+}
+template <bool isAIVOnly = true>
+void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int64_t usedCores = 0,
+             FOOTHILL_CALL_SITE) {
+  engine_::SyncAll({"SyncAll", site}, &gm.view, &ub.view, usedCores);
+}
+
+template <bool isAIVOnly = true>
+void IBSet(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int64_t blockIdx, int64_t eventId,
+           FOOTHILL_CALL_SITE) {
+  engine_::CoreFlag({"IBSet", site}, true, gm.view, ub.view, blockIdx, eventId);
+}
+template <bool isAIVOnly = true>
+void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int64_t blockIdx,
+            int64_t eventId, FOOTHILL_CALL_SITE) {
+  engine_::CoreFlag({"IBWait", site}, false, gm.view, ub.view, blockIdx, eventId);
+}
+
+}  // namespace AscendC
+
+using AscendC::GetSysWorkSpacePtr;
+
+// A variable, not a macro, because kernels also declare locals of this name.
+inline constexpr foothill::ascendc::BlockIndexVariable block_idx;
+inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+
+inline void pipe_barrier(pipe_t) {}
+inline void set_flag(pipe_t from, pipe_t to, int64_t id, FOOTHILL_CALL_SITE) {
+  foothill::ascendc::SetFlag({"set_flag", site}, 8 * from + to, id);
+}
+inline void wait_flag(pipe_t from, pipe_t to, int64_t id, FOOTHILL_CALL_SITE) {
+  foothill::ascendc::WaitFlag({"wait_flag", site}, 8 * from + to, id);
+}

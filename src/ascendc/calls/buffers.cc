@@ -1,0 +1,248 @@
+// TPipe, TBufPool, TBuf and TQue.
+#include <algorithm>
+
+#include "ascendc/element_types.h"
+#include "ascendc/machine/checker.h"
+
+namespace foothill::ascendc {
+namespace {
+
+using AscendC::TPosition;
+
+constexpr uint32_t kMostBuffers = 64;
+
+LocalView ViewOf(Core& core, TPosition position, uint32_t begin, uint32_t bytes) {
+  core.NoteUbUse(begin + bytes);
+  return {{core.ub() + begin, int64_t{2} * bytes}, begin, begin + bytes, position};
+}
+
+void RequireOwnArena(const Checker& check, const Arena& arena) {
+  check.Require(arena.core == check.core.serial, Rule::kUninitialised,
+                "this is a TBufPool that InitBufPool has not set up, or a TPipe that was not constructed "
+                "inside this launch of the kernel");
+}
+
+// Takes `count` pieces from the arena, and returns where the first begins.
+uint32_t Reserve(const Checker& check, Arena& arena, int64_t count, int64_t bytes) {
+  RequireOwnArena(check, arena);
+  check.RequireRange("the length", bytes, 0, UINT32_MAX);
+  const int64_t total = count * RoundUpToBlock(bytes);
+  check.Require(total <= arena.end - arena.next, Rule::kUbCapacity, count, " x ", bytes,
+                " bytes bring the total to ", arena.next - arena.begin + total, ", but ",
+                arena.end - arena.begin == kUbBytes ? "UB" : "this pool of UB", " holds ",
+                arena.end - arena.begin);
+  return std::exchange(arena.next, arena.next + total);
+}
+
+BufferSet& AddBuffers(const Checker& check, Arena& arena, TPosition position, int64_t count, int64_t bytes) {
+  const uint32_t begin = Reserve(check, arena, count, bytes);
+  arena.buffers += count;
+  if (arena.buffers > kMostBuffers) {
+    check.Warn(Rule::kBufferCount, [&] {
+      return Concat("this makes ", arena.buffers, " buffers, but a TPipe holds at most ", kMostBuffers);
+    });
+  }
+  std::vector<BufferSet>& sets = check.core.buffers;
+  BufferSet added{check.call.site,
+                  position,
+                  begin,
+                  static_cast<uint32_t>(RoundUpToBlock(bytes)),
+                  static_cast<uint32_t>(count),
+                  arena.id,
+                  ++check.core.last_id};
+  const auto released =
+      std::find_if(sets.begin(), sets.end(), [](const BufferSet& set) { return set.id == 0; });
+  return released != sets.end() ? *released = std::move(added) : sets.emplace_back(std::move(added));
+}
+
+BufferSet& FindQueue(const Checker& check, QueueHandle queue) {
+  check.Require(queue.core == check.core.serial, Rule::kUninitialised,
+                "InitBuffer has not set up this queue");
+  BufferSet& set = check.core.buffers[queue.slot];
+  check.Require(
+      set.id == queue.id, Rule::kUninitialised,
+      "this queue's buffers were released by Reset or Destroy, and InitBuffer has not set it up again");
+  return set;
+}
+
+// Which of the queue's buffers the tensor came from.
+std::optional<uint32_t> BufferNumber(const BufferSet& queue, const LocalView& tensor) {
+  if (tensor.data == nullptr || tensor.buffer_end - tensor.buffer_begin != queue.bytes_each)
+    return std::nullopt;
+  for (uint32_t number = 0; number < queue.count; ++number) {
+    // Empty buffers share one address, so any that is taken will do.
+    const bool here = queue.begin + number * queue.bytes_each == tensor.buffer_begin;
+    if (here && (queue.bytes_each > 0 || queue.taken[number])) return number;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void OpenPipe(Arena& arena, void* pipe) {
+  Core* core = Core::Current();
+  if (core == nullptr) return;
+  arena = {.core = core->serial, .id = ++core->last_id, .end = kUbBytes};
+  core->pipe = pipe;
+  core->pipe_arena = &arena;
+}
+
+void ClosePipe(const void* pipe) {
+  Core* core = Core::Current();
+  if (core == nullptr || core->pipe != pipe) return;
+  core->pipe = nullptr;
+  core->pipe_arena = nullptr;
+}
+
+void* CurrentPipe(const Call& call) {
+  const Checker check(call);
+  check.Require(check.core.pipe != nullptr, Rule::kUninitialised, "this core has no live TPipe");
+  return check.core.pipe;
+}
+
+void ResetArena(const Call& call, Arena& arena) {
+  const Checker check(call);
+  RequireOwnArena(check, arena);
+  for (BufferSet& set : check.core.buffers) {
+    if (set.arena == arena.id) set.id = 0;
+  }
+  arena.next = arena.begin;
+  arena.buffers = 0;
+}
+
+void InitPool(const Call& call, Arena& parent, Arena& pool, int64_t bytes, const Arena* overlaid) {
+  const Checker check(call);
+  uint32_t begin = 0;
+  if (overlaid != nullptr) {
+    RequireOwnArena(check, *overlaid);
+    check.Require(bytes >= 0 && bytes <= overlaid->end - overlaid->begin, Rule::kUbCapacity, "the pool has ",
+                  bytes, " bytes, but the pool of UB that it overlays holds ",
+                  overlaid->end - overlaid->begin);
+    begin = overlaid->begin;
+  } else {
+    begin = Reserve(check, parent, 1, bytes);
+  }
+  pool = {check.core.serial, ++check.core.last_id, begin, begin,
+          static_cast<uint32_t>(begin + RoundUpToBlock(bytes))};
+}
+
+LocalView InitBuffer(const Call& call, Arena& arena, TPosition position, int64_t bytes) {
+  const Checker check(call);
+  const BufferSet& set = AddBuffers(check, arena, position, 1, bytes);
+  return ViewOf(check.core, position, set.begin, set.bytes_each);
+}
+
+QueueHandle InitQueue(const Call& call, Arena& arena, TPosition position, int depth, int64_t buffers,
+                      int64_t bytes) {
+  const Checker check(call);
+  check.RequireRange("the number of buffers", buffers, 1, UINT8_MAX);
+  BufferSet& queue = AddBuffers(check, arena, position, buffers, bytes);
+  queue.is_queue = true;
+  queue.depth = std::max(depth, 1);
+  queue.taken.resize(buffers);
+  return {check.core.serial, static_cast<uint32_t>(&queue - check.core.buffers.data()), queue.id};
+}
+
+LocalView SliceBuffer(const Call& call, const LocalView& buffer, int64_t byte_offset, int64_t elements,
+                      int64_t element_bits) {
+  const Checker check(call);
+  check.RequireCount("the number of elements", elements);
+  check.RequireCount("the offset", byte_offset);
+  LocalView slice = buffer;
+  slice.Advance(byte_offset, 8);
+  slice.nibbles = elements * element_bits / 4;
+  const int64_t end = byte_offset + BytesForBits(elements * element_bits);
+  if (buffer.data != nullptr && end > buffer.buffer_end - buffer.buffer_begin) {
+    check.Warn(Rule::kBufferBounds, [&] {
+      return Concat("the tensor ends ", end, " bytes into ", check.Describe("its buffer", buffer),
+                    ", which is shorter");
+    });
+  }
+  return slice;
+}
+
+LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset, int64_t elements,
+                      int64_t element_bits) {
+  const Checker check(call);
+  check.Require(position >= TPosition::VECIN && position <= TPosition::LCM, Rule::kRange,
+                "the position must be VECIN, VECOUT or VECCALC; the cube unit's buffers are not supported");
+  check.RequireCount("the number of elements", elements);
+  const int64_t bytes = BytesForBits(elements * element_bits);
+  check.Require(byte_offset >= 0 && byte_offset <= kUbBytes - bytes, Rule::kUbBounds, "the tensor has ",
+                bytes, " bytes from UB byte ", byte_offset, ", which is outside the ", kUbBytes,
+                " bytes of UB");
+  LocalView view =
+      ViewOf(check.core, position, byte_offset, RoundUpToBlock(byte_offset + bytes) - byte_offset);
+  view.nibbles = elements * element_bits / 4;
+  return view;
+}
+
+LocalView UnallocatedBuffer(const Call& call) {
+  const Checker check(call);
+  const uint32_t begin = check.core.pipe_arena != nullptr ? check.core.pipe_arena->next : 0;
+  return ViewOf(check.core, TPosition::VECCALC, begin, kUbBytes - begin);
+}
+
+LocalView AllocTensor(const Call& call, QueueHandle handle) {
+  const Checker check(call);
+  BufferSet& queue = FindQueue(check, handle);
+  for (uint32_t tries = 0; tries < queue.count; ++tries) {
+    const uint32_t number = queue.next_to_try;
+    queue.next_to_try = number + 1 == queue.count ? 0 : number + 1;
+    if (queue.taken[number]) continue;
+    queue.taken[number] = true;
+    return ViewOf(check.core, queue.position, queue.begin + number * queue.bytes_each, queue.bytes_each);
+  }
+  check.Fail(Rule::kQueue, DescribeQueue(queue), " has no free buffer: all ", queue.count,
+             " are waiting for FreeTensor");
+}
+
+void FreeTensor(const Call& call, QueueHandle handle, const LocalView& tensor) {
+  const Checker check(call);
+  BufferSet& queue = FindQueue(check, handle);
+  const std::optional<uint32_t> number = BufferNumber(queue, tensor);
+  if (!number)
+    check.Fail(Rule::kQueue, check.Describe("the tensor", tensor), " does not belong to ",
+               DescribeQueue(queue));
+  if (!queue.taken[*number])
+    check.Fail(Rule::kQueue, check.Describe("the tensor", tensor), " is already free");
+  queue.taken[*number] = false;
+}
+
+void EnQue(const Call& call, QueueHandle handle, const LocalView& tensor) {
+  const Checker check(call);
+  BufferSet& queue = FindQueue(check, handle);
+  check.Require(tensor.data != nullptr, Rule::kUninitialised, "the tensor was never assigned");
+  const std::optional<uint32_t> number = BufferNumber(queue, tensor);
+  if (!number || !queue.taken[*number]) {
+    check.Warn(Rule::kQueue, [&] {
+      return Concat(check.Describe("the tensor", tensor), " is not allocated from ", DescribeQueue(queue));
+    });
+  }
+  queue.enqueued.push_back(
+      ViewOf(check.core, tensor.position, tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
+  if (std::ssize(queue.enqueued) > queue.depth) {
+    check.Warn(Rule::kQueueDepth, [&] {
+      return Concat(DescribeQueue(queue), " now holds ", queue.enqueued.size(), " tensors, but its depth is ",
+                    queue.depth);
+    });
+  }
+}
+
+LocalView DeQue(const Call& call, QueueHandle handle) {
+  const Checker check(call);
+  BufferSet& queue = FindQueue(check, handle);
+  if (queue.enqueued.empty())
+    check.Fail(Rule::kQueue, DescribeQueue(queue), " is empty: no EnQue came before");
+  const LocalView tensor = queue.enqueued.front();
+  queue.enqueued.pop_front();
+  return tensor;
+}
+
+QueueCounts CountQueue(const Call& call, QueueHandle handle) {
+  const BufferSet& queue = FindQueue(Checker(call), handle);
+  return {static_cast<int32_t>(queue.enqueued.size()),
+          static_cast<int32_t>(std::count(queue.taken.begin(), queue.taken.end(), false))};
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,169 @@
+// Everything that moves data between GM and UB, from single elements up.
+#include <algorithm>
+#include <cstring>
+
+#include "ascendc/element_types.h"
+#include "ascendc/kernels/kernels.h"
+#include "ascendc/machine/checker.h"
+
+namespace foothill::ascendc {
+namespace {
+
+constexpr int64_t kMostPieces = 4095;
+constexpr int64_t kMostPaddingBytes = 32;
+
+// Equal pieces of bytes, a pitch apart on each side.
+struct Transfer {
+  int64_t pieces;
+  int64_t bytes;
+  int64_t src_pitch;
+  int64_t dst_pitch;
+
+  int64_t Extent(int64_t pitch) const { return pieces > 0 && bytes > 0 ? (pieces - 1) * pitch + bytes : 0; }
+};
+
+uint8_t* AccessGlobal(const Checker& check, const char* name, const GlobalView& view, int64_t offset,
+                      int64_t bytes, bool write) {
+  uint8_t* address = check.Global(name, view, offset, bytes);
+  const auto begin = reinterpret_cast<uintptr_t>(address);
+  check.core.BeforeGlobalAccess(check.call, begin, begin + bytes, write);
+  return address;
+}
+
+uint8_t* Resolve(const Checker& check, const char* name, CopyEnd end, int64_t bytes, bool write) {
+  if (end.local != nullptr) return check.Local(name, *end.local, bytes);
+  check.Require(!end.global->high_nibble, Rule::kAlignment, name, " starts in the middle of a byte of GM");
+  return AccessGlobal(check, name, *end.global, 0, bytes, write);
+}
+
+void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* from,
+                   const Transfer& transfer) {
+  Core& core = check.core;
+  uint8_t* to = check.Global("dst", dst, 0, transfer.Extent(transfer.dst_pitch));
+  const int64_t size = BytesOf(core.atomic_type);
+  const bool whole_elements =
+      (reinterpret_cast<uintptr_t>(to) | transfer.bytes | (transfer.pieces > 1 ? transfer.dst_pitch : 0)) %
+          size ==
+      0;
+  check.Require(whole_elements, Rule::kAlignment, "an atomic copy must cover whole, aligned elements of ",
+                NameOf(core.atomic_type));
+  for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
+    core.atomics.Add(core.atomic_mode, core.atomic_type, to + piece * transfer.dst_pitch,
+                     from + piece * transfer.src_pitch, transfer.bytes);
+  }
+  core.wrote_global = true;
+  if (core.atomics.IsFull()) core.Wait({Pause::Reason::kReady, check.call});
+}
+
+void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transfer) {
+  const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
+  if (dst.global != nullptr && check.core.atomic_mode != Atomic::kNone) {
+    return LogAtomically(check, *dst.global, from, transfer);
+  }
+  uint8_t* to = Resolve(check, "dst", dst, transfer.Extent(transfer.dst_pitch), true);
+  for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
+    std::memmove(to + piece * transfer.dst_pitch, from + piece * transfer.src_pitch, transfer.bytes);
+  }
+}
+
+// The byte at which an element starts. An index too wild to compute with gives one that is out of any bounds.
+int64_t ByteOffset(const Span& tensor, int64_t index, int64_t element_bits) {
+  constexpr int64_t kWild = int64_t{1} << 46;
+  return (std::clamp(index, -kWild, kWild) * element_bits + (tensor.high_nibble ? 4 : 0)) >> 3;
+}
+
+}  // namespace
+
+void* ElementAddress(const Call& call, const LocalView& tensor, int64_t index, int64_t element_bits,
+                     bool /*write*/) {
+  return Checker(call).LocalBytes("the tensor", tensor, ByteOffset(tensor, index, element_bits),
+                                  BytesForBits(element_bits));
+}
+
+void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, int64_t element_bits,
+                     bool write) {
+  return AccessGlobal(Checker(call), "the tensor", tensor, ByteOffset(tensor, index, element_bits),
+                      BytesForBits(element_bits), write);
+}
+
+void ReadTiling(const Call& call, void* tiling, const void* source, size_t offset, size_t bytes) {
+  const GlobalView view{{static_cast<uint8_t*>(const_cast<void*>(source))}, FindAllocation(source)};
+  std::memcpy(tiling, Checker(call).Global("the tiling", view, offset, bytes), bytes);
+}
+
+void CopyElements(const Call& call, CopyEnd dst, CopyEnd src, int64_t count, int64_t element_bits) {
+  const Checker check(call);
+  check.RequireCount("count", count);
+  int64_t bytes = count * element_bits / 8;
+  if (element_bits != 4 && bytes % kBlockBytes != 0) {
+    check.Warn(Rule::kCopyLength, [&] {
+      return Concat(count, " elements are ", bytes, " bytes, which is not a multiple of 32, so only ",
+                    bytes - bytes % kBlockBytes, " are copied; DataCopyPad copies any length");
+    });
+    bytes -= bytes % kBlockBytes;
+  }
+  Move(check, dst, src, {1, bytes, 0, 0});
+}
+
+void CopyBlocks(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shape) {
+  const Checker check(call);
+  check.RequireRange("blockCount", shape.pieces, 0, kMostPieces);
+  Move(check, dst, src,
+       {shape.pieces, shape.length * kBlockBytes, (shape.length + shape.src_gap) * kBlockBytes,
+        (shape.length + shape.dst_gap) * kBlockBytes});
+}
+
+void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shape, const Padding& padding,
+               int64_t element_bytes) {
+  const Checker check(call);
+  check.RequireRange("blockCount", shape.pieces, 0, kMostPieces);
+  if (dst.global != nullptr) {
+    return Move(check, dst, src,
+                {shape.pieces, shape.length, RoundUpToBlock(shape.length) + shape.src_gap * kBlockBytes,
+                 shape.length + shape.dst_gap});
+  }
+
+  const int64_t left = padding.left * element_bytes;
+  const int64_t right = padding.right * element_bytes;
+  check.RequireRange("leftPadding, in bytes,", left, 0, kMostPaddingBytes);
+  check.RequireRange("rightPadding, in bytes,", right, 0, kMostPaddingBytes);
+  const int64_t occupied = RoundUpToBlock(left + shape.length + right);
+  const Transfer transfer{shape.pieces, shape.length, shape.length + shape.src_gap,
+                          occupied + shape.dst_gap * kBlockBytes};
+  if (transfer.Extent(0) == 0) return;
+  const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
+  uint8_t* to = check.Local("dst", *dst.local, (shape.pieces - 1) * transfer.dst_pitch + occupied);
+
+  const auto pad = [&](int64_t begin, int64_t end) {
+    for (int64_t byte = begin; byte < end; ++byte)
+      to[byte] = padding.value.bits >> byte % element_bytes % 8 * 8;
+  };
+  for (int64_t piece = 0; piece < shape.pieces; ++piece) {
+    if (piece > 0) {
+      from += transfer.src_pitch;
+      to += transfer.dst_pitch;
+    }
+    std::memmove(to + left, from, shape.length);
+    if (padding.fill && left + right > 0) {
+      pad(0, left);
+      pad(left + shape.length, occupied);
+    }
+  }
+}
+
+void FillGlobal(const Call& call, const GlobalView& dst, int64_t count, Type type, Scalar value) {
+  const Checker check(call);
+  check.Require(type != Type::kInt4, Rule::kType, "int4b_t tensors cannot be filled");
+  check.RequireRange("count", count, 0, int64_t{1} << 48);
+  MapElements(Op::kFill, type, AccessGlobal(check, "dst", dst, 0, count * BytesOf(type), true), nullptr,
+              nullptr, value, count);
+}
+
+void SetAtomic(const Call& call, Atomic mode, Type type) {
+  const Checker check(call);
+  check.Require(type != Type::kInt4, Rule::kType, "int4b_t has no atomic operations");
+  check.core.atomic_mode = mode;
+  check.core.atomic_type = type;
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,105 @@
+// The element-wise functions of the high-level interface, computed in double and rounded once.
+#include <cmath>
+
+#include "ascendc/calls/repeats.h"
+#include "ascendc/kernels/kernels.h"
+
+namespace foothill::ascendc {
+namespace {
+
+// Tilings that leave the high-level calls to find their own temporary keep about this much UB free.
+constexpr int64_t kImplicitTemporaryBytes = 8 << 10;
+
+// The f64 spellings are the ordinary double functions under other symbols. An extern "C" kernel named tanh
+// would replace the plain one throughout the process.
+double Evaluate(Function function, double a, double b, double beta) {
+  switch (function) {
+    // clang-format off
+    case Function::kSin: return sinf64(a);
+    case Function::kCos: return cosf64(a);
+    case Function::kTan: return tanf64(a);
+    case Function::kAsin: return asinf64(a);
+    case Function::kAcos: return acosf64(a);
+    case Function::kAtan: return atanf64(a);
+    case Function::kSinh: return sinhf64(a);
+    case Function::kCosh: return coshf64(a);
+    case Function::kTanh: return tanhf64(a);
+    case Function::kLog: return logf64(a);
+    case Function::kLog2: return log2f64(a);
+    case Function::kLog10: return log10f64(a);
+    case Function::kErf: return erff64(a);
+    case Function::kErfc: return erfcf64(a);
+    case Function::kSigmoid: return 1 / (1 + expf64(-a));
+    case Function::kSilu: return a / (1 + expf64(-a));
+    case Function::kSign: return a > 0 ? 1 : a < 0 ? -1 : a;
+    case Function::kRound: return nearbyintf64(a);
+    case Function::kFloor: return floorf64(a);
+    case Function::kCeil: return ceilf64(a);
+    case Function::kTrunc: return truncf64(a);
+    case Function::kFrac: return a - truncf64(a);
+    case Function::kPower: return powf64(a, b);
+    case Function::kSwiGlu: return a * b / (1 + expf64(-beta * b));
+      // clang-format on
+  }
+  return NAN;
+}
+
+// Wraps on overflow. A negative exponent gives the whole part of the quotient.
+int32_t IntegerPower(int32_t base, int32_t exponent) {
+  if (exponent < 0 && base != 1 && base != -1) return 0;
+  uint32_t result = 1;
+  auto factor = static_cast<uint32_t>(base);
+  for (auto bits = static_cast<uint32_t>(exponent); bits != 0; bits >>= 1, factor *= factor) {
+    if ((bits & 1) != 0) result *= factor;
+  }
+  return static_cast<int32_t>(result);
+}
+
+}  // namespace
+
+void CheckTemporary(const Call& call, const LocalView* temporary) {
+  const Checker check(call);
+  if (temporary != nullptr) {
+    check.Local("the temporary buffer", *temporary,
+                temporary->data == nullptr || temporary->nibbles > 0 ? 1 : 0);
+    return;
+  }
+  const int64_t unallocated = kUbBytes - (check.core.pipe_arena != nullptr ? check.core.pipe_arena->next : 0);
+  if (unallocated >= kImplicitTemporaryBytes) return;
+  check.Warn(Rule::kTemporary, [&] {
+    return Concat("with no temporary buffer the card works in the unallocated UB, but only ", unallocated,
+                  " bytes are left");
+  });
+}
+
+void ApplyFunction(const Call& call, Function function, int64_t count, const Operand& dst, const Operand& a,
+                   const Operand& b, double scalar) {
+  const Checker check(call);
+  RequireArithmeticType(check, dst.type);
+  const bool integer_power = function == Function::kPower && dst.type == Type::kInt32;
+  check.Require(IsFloat(dst.type) || integer_power, Rule::kType, "the tensors hold ", NameOf(dst.type),
+                ", but this call takes half or float");
+  const Repeats repeats(check, Count(count), BitsOf(dst.type));
+  const Strided to = repeats.Bind("dst", dst);
+  const Strided first = repeats.Bind(b.view != nullptr ? "src0" : "src", a);
+  repeats.Map(to, first, repeats.Bind("src1", b),
+              [&](void* d, const void* x, const void* y, int64_t, int64_t length) {
+                const auto run = [&]<class T>() {
+                  const auto at = [&](const void* source, int64_t i) -> double {
+                    return source != nullptr ? static_cast<double>(Widened(static_cast<const T*>(source)[i]))
+                                             : scalar;
+                  };
+                  for (int64_t i = 0; i < length; ++i) {
+                    if constexpr (std::is_integral_v<T>) {
+                      static_cast<T*>(d)[i] =
+                          IntegerPower(static_cast<T>(at(x, i)), static_cast<T>(at(y, i)));
+                    } else {
+                      static_cast<T*>(d)[i] = Narrowed<T>(Evaluate(function, at(x, i), at(y, i), scalar));
+                    }
+                  }
+                };
+                integer_power ? run.template operator()<int32_t>() : VisitFloat(dst.type, run);
+              });
+}
+
+}  // namespace foothill::ascendc

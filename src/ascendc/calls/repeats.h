@@ -1,0 +1,85 @@
+// How a vector call's count or mask, repeats and strides pick out elements of UB.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "ascendc/element_types.h"
+#include "ascendc/machine/checker.h"
+#include "core/function_ref.h"
+
+namespace foothill::ascendc {
+
+constexpr int64_t kMostRepeats = 255;
+
+// The active lanes of one repeat.
+struct LaneSet {
+  int64_t end = 0;    // One past the highest.
+  bool dense = true;  // Every lane below `end` is active.
+  std::array<uint64_t, 2> bits = {};
+
+  bool Has(int64_t lane) const { return lane < end && (dense || (bits[lane / 64] >> lane % 64 & 1) != 0); }
+};
+
+// A checked operand. Absent ones have null data.
+struct Strided {
+  uint8_t* data = nullptr;
+  int64_t bits = 8;
+  int64_t block_bytes = kBlockBytes;
+  int64_t repeat_bytes = kRepeatBytes;
+  int64_t extent = 0;
+  bool contiguous = true;  // The active lanes of all repeats are one run of memory.
+
+  int64_t OffsetOf(int64_t repeat, int64_t lane) const {
+    const int64_t byte = lane * bits / 8;
+    return repeat * repeat_bytes + byte / kBlockBytes * block_bytes + byte % kBlockBytes;
+  }
+};
+
+struct alignas(kBlockBytes) RepeatBuffer {
+  std::array<uint8_t, kRepeatBytes> bytes;
+  uint8_t* data() { return bytes.data(); }
+};
+
+// Reads the blocks that hold active lanes into `buffer`, side by side.
+void LoadRepeat(RepeatBuffer& buffer, const Strided& operand, int64_t repeat, const LaneSet& lanes);
+// Writes the active lanes only.
+void StoreRepeat(const Strided& operand, int64_t repeat, const LaneSet& lanes, const uint8_t* buffer);
+
+class Repeats {
+ public:
+  // Checks the mask and the repeat count, and leaves the core's mask state as the call would on the card.
+  Repeats(const Checker& check, const Lanes& lanes, int64_t widest_bits, int64_t most_repeats = kMostRepeats);
+
+  int64_t count() const { return count_; }
+  int64_t lanes() const { return lanes_; }
+  const LaneSet& operator[](int64_t repeat) const { return repeat + 1 == count_ ? last_ : usual_; }
+  // One past the last active lane, numbering lanes through all repeats.
+  int64_t end() const { return count_ == 0 ? 0 : (count_ - 1) * lanes_ + last_.end; }
+  bool has_gaps() const { return !last_.dense || (count_ > 1 && usual_.end != lanes_); }
+
+  Strided Bind(const char* name, const Operand& operand) const;
+
+  // Receives dense runs; `first` numbers the run's first lane as end() does.
+  using Kernel =
+      FunctionRef<void(uint8_t* dst, const uint8_t* a, const uint8_t* b, int64_t first, int64_t count)>;
+  // Applies an element-wise kernel: at once if the operands allow it, otherwise repeat by repeat.
+  void Map(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const;
+
+ private:
+  const Checker& check_;
+  int64_t lanes_;
+  int64_t count_ = 0;
+  bool count_form_;
+  LaneSet usual_;
+  LaneSet last_;
+};
+
+// Refuses int4b_t, which only copies and Cast take, and warns of bfloat16_t.
+void RequireArithmeticType(const Checker& check, Type type);
+void RequireWholeBytes(const Checker& check, Type type);
+
+inline bool TestBit(const uint8_t* bits, int64_t index) { return (bits[index >> 3] >> (index & 7) & 1) != 0; }
+
+}  // namespace foothill::ascendc

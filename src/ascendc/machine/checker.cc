@@ -1,0 +1,197 @@
+#include "ascendc/machine/checker.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <mutex>
+#include <set>
+#include <tuple>
+
+#include "ascendc/machine/global_memory.h"
+
+namespace foothill::ascendc {
+namespace {
+
+const char* NameOf(Rule rule) {
+  constexpr std::array kNames = {"alignment", "ub-capacity",   "ub-bounds",     "buffer-bounds",
+                                 "gm-bounds", "tensor-bounds", "uninitialised", "copy-length",
+                                 "queue",     "queue-depth",   "buffer-count",  "event",
+                                 "range",     "type",          "shape",         "overlap",
+                                 "temporary", "deadlock",      "assertion"};
+  static_assert(kNames.size() == static_cast<size_t>(Rule::kAssertion) + 1);
+  return kNames[static_cast<size_t>(rule)];
+}
+
+const char* NameOf(AscendC::TPosition position) {
+  if (position == AscendC::TPosition::VECIN) return "VECIN";
+  return position == AscendC::TPosition::VECOUT ? "VECOUT" : "VECCALC";
+}
+
+void PrintLine(const char* severity, std::string_view message) {
+  std::fflush(stdout);
+  std::fputs(Concat("foothill: ", severity, ": ", message, "\n").c_str(), stderr);
+}
+
+bool IsFirstInProcess(const CallSite& site, Rule rule) {
+  static auto* mutex = new std::mutex;
+  static auto* places = new std::set<std::tuple<std::string, int, Rule>>;
+  const std::lock_guard lock(*mutex);
+  return places->emplace(site.file, site.line, rule).second;
+}
+
+// A kernel's constant tables are in GM on the card.
+bool IsInLoadedImage(uintptr_t address) {
+  Dl_info info;
+  return dladdr(reinterpret_cast<const void*>(address), &info) != 0;
+}
+
+}  // namespace
+
+std::string DescribePlace(const CallSite& site) { return Concat(site.file, ":", site.line); }
+
+std::string DescribeQueue(const BufferSet& queue) {
+  return Concat("the ", NameOf(queue.position), " queue set up at ", DescribePlace(queue.site));
+}
+
+std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem) {
+  return Concat("kernel ", core.launch.kernel_name, ", core ", core.index, ": ", call.name, " at ",
+                DescribePlace(call.site), ": ", problem, " [", NameOf(rule), "]");
+}
+
+void PrintError(std::string_view message) { PrintLine("error", message); }
+
+void ExitWithError(std::string_view message) {
+  PrintError(message);
+  std::exit(EXIT_FAILURE);
+}
+
+void Checker::OutsideKernel(const Call& call) {
+  const std::string place = call.site.line > 0 ? " at " + DescribePlace(call.site) : "";
+  ExitWithError(Concat(call.name, place,
+                       " was called outside a kernel launch; start kernels with ICPU_RUN_KF, "
+                       "ACLRT_LAUNCH_KERNEL or <<<...>>>"));
+}
+
+void Checker::Throw(Rule rule, std::string_view problem) const {
+  // Kept on the core as well, so that a kernel that catches exceptions still fails.
+  core.failure.emplace(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, DescribeBreach(core, call, rule, problem));
+  throw Error(*core.failure);
+}
+
+void Checker::FailRange(const char* name, int64_t value, int64_t low, int64_t high) const {
+  Fail(Rule::kRange, name, " is ", value, ", but must be from ", low, " to ", high);
+}
+
+bool Checker::IsNewWarning(Rule rule) const {
+  if (core.launch.check_level != CheckLevel::kOn) return core.launch.check_level == CheckLevel::kStrict;
+  const Core::WarnedPlace place{call.site.file, call.site.line, static_cast<int>(rule)};
+  if (std::find(core.warned.begin(), core.warned.end(), place) != core.warned.end()) return false;
+  core.warned.push_back(place);
+  return IsFirstInProcess(call.site, rule);
+}
+
+void Checker::ShowWarning(Rule rule, std::string_view problem) const {
+  if (core.launch.check_level == CheckLevel::kStrict) Throw(rule, problem);
+  PrintLine("warning", DescribeBreach(core, call, rule, problem));
+}
+
+std::string Checker::Describe(const char* name, const LocalView& view) const {
+  std::string origin = Concat(NameOf(view.position), " tensor");
+  for (const BufferSet& set : core.buffers) {
+    const uint32_t offset = view.buffer_begin - set.begin;
+    if (set.id == 0 || set.bytes_each != view.buffer_end - view.buffer_begin ||
+        set.position != view.position || offset >= set.bytes_each * set.count) {
+      continue;
+    }
+    origin = set.is_queue ? Concat("buffer ", offset / set.bytes_each, " of ", DescribeQueue(set))
+                          : Concat("the ", NameOf(set.position), " TBuf set up at ", DescribePlace(set.site));
+  }
+  return Concat(name, " (", origin, ", UB bytes ", view.buffer_begin, " to ", view.buffer_end, ")");
+}
+
+void Checker::RequireAssigned(const char* name, const LocalView& view) const {
+  const bool unset = view.buffer_end == 0 && UbOffset(view) > static_cast<uint64_t>(kUbBytes);
+  Require(!unset, Rule::kUninitialised, name,
+          " has no memory: it was never assigned, or comes from a TBuf that InitBuffer has not set up");
+}
+
+void Checker::Misaligned(const char* name, const LocalView& view, bool only_warn) const {
+  RequireAssigned(name, view);
+  const auto describe = [&] {
+    return Concat(Describe(name, view), " starts at UB byte ", static_cast<int64_t>(UbOffset(view)),
+                  view.high_nibble ? ".5" : "", ", but operands must be aligned to a 32-byte boundary");
+  };
+  if (!only_warn && core.launch.check_level != CheckLevel::kOff) Fail(Rule::kAlignment, describe());
+  Warn(Rule::kAlignment, describe);
+}
+
+void Checker::LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const {
+  RequireAssigned(name, view);
+  const auto access = [&] {
+    return Concat(Describe(name, view), " is used for ", bytes, " bytes from UB byte ", begin);
+  };
+  if (begin < 0 || begin > kUbBytes || bytes > kUbBytes - begin) {
+    Fail(Rule::kUbBounds, access(), ", which is outside the ", kUbBytes, " bytes of UB");
+  }
+  core.NoteUbUse(begin + bytes);
+  Warn(Rule::kBufferBounds, [&] { return access() + ", which reaches beyond its buffer"; });
+}
+
+uint8_t* Checker::Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const {
+  const uintptr_t begin = reinterpret_cast<uintptr_t>(view.data) + static_cast<uintptr_t>(offset);
+  if (bytes == 0) return core.ub();
+  const AddressRange& allocation = view.allocation;
+  if (begin < allocation.begin || begin > allocation.end ||
+      static_cast<uint64_t>(bytes) > allocation.end - begin) {
+    LeavesAllocation(name, view, begin, bytes);
+  }
+  const int64_t declared = view.nibbles / 2 + (view.nibbles & 1);
+  if (view.sized && offset > declared - bytes) {
+    Warn(Rule::kTensorBounds, [&] {
+      return Concat(name, " is used ", offset + bytes - declared,
+                    " bytes beyond the size given to SetGlobalBuffer");
+    });
+  }
+  return reinterpret_cast<uint8_t*>(begin);
+}
+
+void Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin,
+                               int64_t bytes) const {
+  constexpr uintptr_t kNullPageBytes = 64 << 10;
+  const std::optional<GlobalBlock> block =
+      FindGlobalBlock(view.allocation.begin != 0 ? view.allocation.begin : begin);
+  if (!block) {
+    Require(begin >= kNullPageBytes, Rule::kUninitialised, name,
+            " is null in GM: SetGlobalBuffer was not called on it, or was given a null pointer");
+    // The bounds of ordinary host memory are unknown.
+    Require(!core.launch.only_device_memory || IsInLoadedImage(begin), Rule::kGmBounds, name, " is used at ",
+            reinterpret_cast<const void*>(begin), ", which is outside every GM allocation");
+    return;
+  }
+  const auto access = [&] {
+    return Concat(name, " (the ", block->range.end - block->range.begin, " bytes from ", block->origin,
+                  " at ", reinterpret_cast<const void*>(block->range.begin), ") is used for ", bytes,
+                  " bytes from byte ", static_cast<int64_t>(begin - block->range.begin));
+  };
+  if (block->freed) Fail(Rule::kGmBounds, access(), ", but that GM allocation has been freed");
+  if (begin < block->range.begin || begin > block->tolerated_end ||
+      static_cast<uint64_t>(bytes) > block->tolerated_end - begin) {
+    Fail(Rule::kGmBounds, access(), ", which is outside the GM allocation");
+  }
+  if (begin + bytes > block->range.end) {
+    Warn(Rule::kGmBounds,
+         [&] { return access() + ", which reaches into the padding of its last 32-byte block"; });
+  }
+}
+
+void WarnFieldWraps(const CallSite& site, int64_t value, uint64_t kept, int bits) {
+  if (Core::Current() == nullptr) return;
+  const Call call{"a parameter struct", site};
+  Checker(call).Warn(Rule::kRange, [&] {
+    return Concat(value, " does not fit its ", bits, "-bit field, and becomes ", kept);
+  });
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,128 @@
+// The hardware's rules, and the wording of what breaks them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "ascendc/machine/core.h"
+#include "core/error.h"
+
+namespace foothill::ascendc {
+
+// Every message ends with its rule's name; docs/ascendc-checker.md lists them.
+enum class Rule {
+  kAlignment,
+  kUbCapacity,
+  kUbBounds,
+  kBufferBounds,
+  kGmBounds,
+  kTensorBounds,
+  kUninitialised,
+  kCopyLength,
+  kQueue,
+  kQueueDepth,
+  kBufferCount,
+  kEvent,
+  kRange,
+  kType,
+  kShape,
+  kOverlap,
+  kTemporary,
+  kDeadlock,
+  kAssertion,
+};
+
+std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem);
+void PrintError(std::string_view message);
+// For mistakes that have no launch to fail.
+[[noreturn]] void ExitWithError(std::string_view message);
+
+// One call by the kernel on this thread's core.
+class Checker {
+ public:
+  explicit Checker(const Call& call) : core(CoreFor(call)), call(call) {}
+
+  template <class... Parts>
+  [[noreturn]] void Fail(Rule rule, const Parts&... parts) const {
+    FailWith<internal::Decayed<Parts>...>(rule, parts...);
+  }
+  template <class... Parts>
+  void Require(bool condition, Rule rule, const Parts&... parts) const {
+    if (!condition) Fail(rule, parts...);
+  }
+  void RequireRange(const char* name, int64_t value, int64_t low, int64_t high) const {
+    if (value < low || value > high) FailRange(name, value, low, high);
+  }
+  // Bounds a count or a stride, so that arithmetic on it cannot overflow.
+  void RequireCount(const char* name, int64_t value) const { RequireRange(name, value, 0, INT32_MAX); }
+
+  // `describe` is called only if the warning is shown: once for each place and rule.
+  template <class Describe>
+  void Warn(Rule rule, const Describe& describe) const {
+    if (IsNewWarning(rule)) ShowWarning(rule, describe());
+  }
+
+  // Checks `bytes` from the start of an operand of a vector call or copy, and gives its address.
+  uint8_t* Local(const char* name, const LocalView& view, int64_t bytes) const {
+    if ((reinterpret_cast<uintptr_t>(view.data) % kBlockBytes != 0 || view.high_nibble) && bytes > 0) {
+      Misaligned(name, view, false);
+    }
+    return LocalBytes(name, view, 0, bytes);
+  }
+  // The same for a reduction's output, whose alignment only earns a warning.
+  uint8_t* LocalResult(const char* name, const LocalView& view, int64_t bytes) const {
+    if (reinterpret_cast<uintptr_t>(view.data) % kBlockBytes != 0 && bytes > 0) Misaligned(name, view, true);
+    return LocalBytes(name, view, 0, bytes);
+  }
+  // With no rule on alignment. `offset` is in bytes from the start of the tensor.
+  uint8_t* LocalBytes(const char* name, const LocalView& view, int64_t offset, int64_t bytes) const {
+    const uint64_t begin = UbOffset(view) + static_cast<uint64_t>(offset);
+    if (begin < view.buffer_begin || begin > view.buffer_end ||
+        bytes > static_cast<int64_t>(view.buffer_end - begin)) {
+      if (bytes == 0) return core.ub();
+      LeavesBuffer(name, view, static_cast<int64_t>(begin), bytes);
+    }
+    return core.ub() + begin;
+  }
+  uint8_t* Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const;
+
+  uint64_t UbOffset(const LocalView& view) const {
+    return reinterpret_cast<uintptr_t>(view.data) - reinterpret_cast<uintptr_t>(core.ub());
+  }
+  // As in "src0 (VECIN buffer 1 of the queue set up at add.cpp:20, UB bytes 256 to 512)".
+  std::string Describe(const char* name, const LocalView& view) const;
+
+  Core& core;
+  const Call& call;
+
+ private:
+  static Core& CoreFor(const Call& call) {
+    Core* core = Core::Current();
+    if (core == nullptr) OutsideKernel(call);
+    return *core;
+  }
+  template <class... Parts>
+  [[noreturn, gnu::cold, gnu::noinline]] void FailWith(Rule rule, Parts... parts) const {
+    Throw(rule, Concat(parts...));
+  }
+
+  [[noreturn]] static void OutsideKernel(const Call& call);
+  [[noreturn]] void Throw(Rule rule, std::string_view problem) const;
+  [[noreturn]] void FailRange(const char* name, int64_t value, int64_t low, int64_t high) const;
+  bool IsNewWarning(Rule rule) const;
+  void ShowWarning(Rule rule, std::string_view problem) const;
+  void RequireAssigned(const char* name, const LocalView& view) const;
+  void Misaligned(const char* name, const LocalView& view, bool only_warn) const;
+  void LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
+  void LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin, int64_t bytes) const;
+};
+
+std::string DescribePlace(const CallSite& site);
+std::string DescribeQueue(const BufferSet& queue);
+
+inline bool Overlap(const uint8_t* a, int64_t a_bytes, const uint8_t* b, int64_t b_bytes) {
+  return a < b + b_bytes && b < a + a_bytes;
+}
+
+}  // namespace foothill::ascendc

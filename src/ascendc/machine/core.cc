@@ -1,0 +1,82 @@
+#include "ascendc/machine/core.h"
+
+#include <algorithm>
+#include <atomic>
+#include <utility>
+
+namespace foothill::ascendc {
+namespace {
+
+// A core is taken to be polling when this many reads, with no write among them, cover the same addresses as
+// the ones before.
+constexpr int kReadsPerSlice = 256;
+
+struct Cancelled {};
+
+std::atomic<uint64_t> last_serial = 0;
+
+}  // namespace
+
+constinit thread_local Core* Core::current_ = nullptr;
+
+Core::Core(const LaunchInfo& launch, int64_t index)
+    : launch(launch), index(index), serial(++last_serial), workspace(launch.workspace) {}
+
+void Core::Main(void* core) {
+  auto& self = *static_cast<Core*>(core);
+  try {
+    self.launch.kernel.run(self.launch.kernel.closure);
+  } catch (const Cancelled&) {
+    // Another core's failure is the one to report.
+  } catch (...) {
+    if (!self.failure) self.failure = CurrentError();
+  }
+  self.pause.reason = Pause::Reason::kFinished;
+}
+
+void Core::Run() {
+  if (!fiber_) {
+    try {
+      fiber_ = Fiber::Take(&Main, this);
+    } catch (...) {
+      failure = CurrentError();
+      pause.reason = Pause::Reason::kFinished;
+      return;
+    }
+  }
+  Core* const outer = std::exchange(current_, this);
+  fiber_->Resume();
+  current_ = outer;
+  if (pause.reason == Pause::Reason::kFinished) fiber_.reset();
+}
+
+void Core::Cancel() {
+  cancelled_ = true;
+  if (fiber_) Run();
+}
+
+void Core::Wait(const Pause& why) {
+  if (!cancelled_) {
+    pause = why;
+    fiber_->Suspend();
+  }
+  if (cancelled_) throw Cancelled();
+}
+
+void Core::BeforeGlobalAccess(const Call& call, uintptr_t begin, uintptr_t end, bool write) {
+  if (atomics.MayCover(begin, end)) Wait({Pause::Reason::kReady, call});
+  if (write) {
+    wrote_global = true;
+    reads_in_slice_ = 0;
+    previous_slice_ = {};
+    return;
+  }
+  slice_ = {std::min(slice_.begin, begin), std::max(slice_.end, end)};
+  if (++reads_in_slice_ < kReadsPerSlice) return;
+  const bool repeated = slice_.begin == previous_slice_.begin && slice_.end == previous_slice_.end;
+  previous_slice_ = std::exchange(slice_, {UINTPTR_MAX, 0});
+  reads_in_slice_ = 0;
+  if (repeated) Wait({Pause::Reason::kPolling, call});
+}
+
+}  // namespace foothill::ascendc

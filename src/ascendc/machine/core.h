@@ -1,0 +1,135 @@
+// One simulated vector core, for the length of one block.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ascendc/detail/engine.h"
+#include "ascendc/detail/launch.h"
+#include "ascendc/machine/atomic_log.h"
+#include "ascendc/machine/fiber.h"
+#include "core/error.h"
+
+namespace foothill::ascendc {
+
+enum class CheckLevel { kOff, kOn, kStrict };
+
+// What all the cores of a launch share, and only read.
+struct LaunchInfo {
+  std::string kernel_name;
+  BoundKernel kernel;
+  int64_t block_count;
+  uint64_t tiling_key;
+  CheckLevel check_level;
+  uint8_t* workspace = nullptr;
+  std::vector<AddressRange> argument_allocations;
+  // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
+  bool only_device_memory = false;
+};
+
+// What one InitBuffer handed out.
+struct BufferSet {
+  CallSite site;
+  AscendC::TPosition position;
+  uint32_t begin;
+  uint32_t bytes_each;
+  uint32_t count;
+  uint32_t arena;
+  uint32_t id;  // 0 once it has been released, and the slot may be used again.
+
+  // The rest is for queues.
+  bool is_queue = false;
+  int depth = 0;
+  uint32_t next_to_try = 0;
+  std::vector<bool> taken;
+  std::deque<LocalView> enqueued;
+};
+
+// Why a core is not running.
+struct Pause {
+  enum class Reason {
+    kReady,
+    kPolling,  // It keeps reading the same GM, so it lets the others run.
+    kBarrier,
+    kRaiseFlag,
+    kAwaitFlag,
+    kFinished,
+  };
+  Reason reason = Reason::kReady;
+  Call call{"", CallSite::Here()};
+  int64_t cores = 0;  // How many meet at the barrier, or whose flag it is.
+  int64_t event = 0;
+};
+
+class Core {
+ public:
+  static constexpr int kEventKinds = 64;
+  static constexpr int kEventIds = 8;
+
+  Core(const LaunchInfo& launch, int64_t index);
+
+  // The core that this thread is running, or null.
+  static Core* Current() { return current_; }
+
+  // Runs the kernel until it pauses, finishes or fails.
+  void Run();
+  // Unwinds a paused core.
+  void Cancel();
+  // From the kernel's side: hands control to the scheduler until it lets this core go on.
+  void Wait(const Pause& why);
+
+  // Keeps this core's view of GM coherent with its own atomics, and notices polling.
+  void BeforeGlobalAccess(const Call& call, uintptr_t begin, uintptr_t end, bool write);
+
+  uint8_t* ub() const { return fiber_->ub(); }
+  void NoteUbUse(int64_t end) { fiber_->NoteUbUse(end); }
+
+  const LaunchInfo& launch;
+  const int64_t index;
+  const uint64_t serial;  // Unique in the process.
+
+  Pause pause;
+  std::optional<Error> failure;
+  bool wrote_global = false;  // Since the scheduler last looked.
+  AtomicLog atomics;
+
+  std::vector<BufferSet> buffers;
+  uint32_t last_id = 0;
+  void* pipe = nullptr;
+  const Arena* pipe_arena = nullptr;
+  uint8_t* workspace;
+
+  bool counter_mode = false;
+  std::array<uint64_t, 2> mask = {AscendC::FULL_MASK, AscendC::FULL_MASK};
+  Atomic atomic_mode = Atomic::kNone;
+  Type atomic_type = Type::kFloat;
+  float dequant_scale = 1;
+  std::array<uint16_t, 4> merged_counts = {};
+  std::array<std::array<uint32_t, kEventIds>, kEventKinds> raised_flags = {};
+  std::array<uint8_t, kEventKinds> reserved_event_ids = {};
+
+  // Warnings already given or suppressed, so that a loop does not take the process-wide lock.
+  struct WarnedPlace {
+    const char* file;
+    int line;
+    int rule;
+    bool operator==(const WarnedPlace&) const = default;
+  };
+  std::vector<WarnedPlace> warned;
+
+ private:
+  static void Main(void* core);
+
+  static constinit thread_local Core* current_;
+  Fiber::Lease fiber_;
+  bool cancelled_ = false;
+  int reads_in_slice_ = 0;
+  AddressRange slice_{UINTPTR_MAX, 0};
+  AddressRange previous_slice_;
+};
+
+}  // namespace foothill::ascendc

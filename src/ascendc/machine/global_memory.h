@@ -1,0 +1,20 @@
+// The allocations that kernels may reach: GmAlloc's and aclrtMalloc's.
+#pragma once
+
+#include <optional>
+
+#include "ascendc/detail/handles.h"
+
+namespace foothill::ascendc {
+
+struct GlobalBlock {
+  AddressRange range;       // The bytes that were asked for.
+  uintptr_t tolerated_end;  // aclrtMalloc rounds up to a block on the card too.
+  const char* origin;
+  bool freed;
+};
+
+// The allocation that holds the address, or whose padding does.
+std::optional<GlobalBlock> FindGlobalBlock(uintptr_t address);
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,108 @@
+#include "ascendc/detail/launch.h"
+
+#include <cstdlib>
+#include <memory>
+#include <string_view>
+
+#include "ascendc/machine/checker.h"
+#include "ascendc/machine/global_memory.h"
+#include "ascendc/machine/scheduler.h"
+#include "runtime/api_guard.h"
+#include "runtime/stream.h"
+
+namespace foothill::ascendc {
+namespace {
+
+constexpr int64_t kMostBlocks = 65535;
+
+thread_local uint64_t next_tiling_key = 0;
+
+const char* NameOf(Route route) {
+  if (route == Route::kStub) return "ACLRT_LAUNCH_KERNEL";
+  return route == Route::kChevrons ? "<<<...>>>" : "ICPU_RUN_KF";
+}
+
+CheckLevel CheckLevelFromEnvironment() {
+  const char* setting = std::getenv("FOOTHILL_ASCENDC_CHECK");
+  const std::string_view level = setting != nullptr && *setting != 0 ? setting : "on";
+  if (level == "off") return CheckLevel::kOff;
+  if (level == "strict") return CheckLevel::kStrict;
+  Check(level == "on", ACL_ERROR_INVALID_PARAM, "FOOTHILL_ASCENDC_CHECK is \"", level,
+        "\", but must be on, off or strict");
+  return CheckLevel::kOn;
+}
+
+void CheckBlockCount(const LaunchInfo& launch) {
+  Check(launch.block_count >= 1 && launch.block_count <= kMostBlocks, ACL_ERROR_RT_PARAM_INVALID, "kernel ",
+        launch.kernel_name, ": blockDim is ", launch.block_count, ", but must be from 1 to ", kMostBlocks);
+}
+
+// Returns whether an argument points into ordinary host memory.
+bool FindArgumentAllocations(LaunchInfo& launch) {
+  bool any_device = false;
+  bool any_host = false;
+  for (int i = 0; i < launch.kernel.argument_count; ++i) {
+    const auto address = reinterpret_cast<uintptr_t>(launch.kernel.pointers[i]);
+    if (address == 0) continue;
+    const std::optional<GlobalBlock> block = FindGlobalBlock(address);
+    (block ? any_device : any_host) = true;
+    if (block && !block->freed) launch.argument_allocations.push_back(block->range);
+  }
+  launch.only_device_memory = any_device && !any_host;
+  return any_host;
+}
+
+// Most hosts ignore what a launch returns, so failures are printed as well.
+uint32_t Reported(Route route, FunctionRef<void()> body) {
+  const int32_t status = Guard(NameOf(route), body);
+  if (status == ACL_SUCCESS) return status;
+  if (route == Route::kCpuDebug) ExitWithError(RecentErrorMessage());
+  if (route != Route::kTry) PrintError(RecentErrorMessage());
+  return status;
+}
+
+}  // namespace
+
+void SetTilingKey(uint64_t key) { next_tiling_key = key; }
+
+uint32_t RefuseArgument(const LaunchConfig& config, int position) {
+  return Reported(config.route, [&] {
+    Fail(ACL_ERROR_RT_PARAM_INVALID, "kernel ", config.kernel_name, ": argument ", position,
+         " is passed by value, but was given a null pointer or a value of another type");
+  });
+}
+
+uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
+  std::unique_ptr<void, void (*)(void*)> closure(kernel.closure, kernel.destroy);
+  return Reported(config.route, [&] {
+    Check(Core::Current() == nullptr, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "kernel ", config.kernel_name,
+          " was launched from inside another kernel");
+    RefuseCallsAfterFork();
+    LaunchInfo launch{config.kernel_name, kernel, config.block_dim, next_tiling_key,
+                      CheckLevelFromEnvironment()};
+    const bool uses_host_memory = FindArgumentAllocations(launch);
+    if (config.workspace_from_end > 0 && config.workspace_from_end <= kernel.argument_count) {
+      launch.workspace = static_cast<uint8_t*>(
+          const_cast<void*>(kernel.pointers[kernel.argument_count - config.workspace_from_end]));
+    }
+    launch.kernel.pointers = nullptr;  // They are on the caller's stack.
+    if (config.route != Route::kChevrons) CheckBlockCount(launch);
+    if (config.route == Route::kCpuDebug || config.route == Route::kTry) return RunBlocks(launch);
+
+    const std::shared_ptr<Stream> stream = ResolveStream(config.stream);
+    auto work = [launch = std::move(launch), owner = std::shared_ptr<void>(std::move(closure)),
+                 prints = stream->is_asynchronous()] {
+      try {
+        CheckBlockCount(launch);
+        RunBlocks(launch);
+      } catch (const Error& error) {
+        if (prints) PrintError(error.what());
+        throw;
+      }
+    };
+    stream->Enqueue(
+        {.call = NameOf(config.route), .work = std::move(work), .writes_ordinary_memory = uses_host_memory});
+  });
+}
+
+}  // namespace foothill::ascendc
