@@ -16,10 +16,18 @@ endfunction()
 foothill_add_tests(core foothill_device_main foothill_core)
 foothill_add_tests(runtime foothill_device_main foothill_core)
 foothill_add_tests(ops foothill_device_main)
-foothill_add_tests(process foothill_verify GTest::gtest_main)
+foothill_add_tests(process foothill_verify foothill_core GTest::gmock_main)
+
+# Strict mode must have nothing to say about correct programs.
+function(foothill_add_strict_test name)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT FOOTHILL_CHECK=strict FAIL_REGULAR_EXPRESSION "strict mode")
+endfunction()
+foothill_add_strict_test(ops_strict ops_test --gtest_brief=1 --gtest_filter=*Random*:*InPlace*:*MatchesFloat64*)
 
 if(FOOTHILL_BUILD_EXAMPLES)
   add_test(NAME demo COMMAND foothill_demo --small)
+  foothill_add_strict_test(demo_strict foothill_demo --small)
 endif()
 
 # Its clients are built with plain flags, for this machine.

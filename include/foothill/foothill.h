@@ -23,6 +23,10 @@ int32_t foothillGetNumThreads(void);
 /* Overrides FOOTHILL_NUM_THREADS. */
 aclError foothillSetNumThreads(int32_t count);
 
+/* Lets tensors be in host memory even under FOOTHILL_CHECK=strict, for frameworks with allocators of their
+ * own. */
+aclError foothillAcceptHostMemory(void);
+
 /* Lends the application's threads to work on the null stream. */
 typedef struct foothillThreadPool {
   int32_t (*threadCount)(void);

@@ -1,14 +1,10 @@
 #include "core/parallel.h"
 
 #include <hwy/cache_control.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
 
 #include <atomic>
 #include <exception>
-#include <map>
+
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -17,41 +13,16 @@
 #include "core/error.h"
 #include "core/float_mode.h"
 #include "core/machine.h"
+#include "core/team.h"
 
 namespace foothill {
 namespace {
 
 constexpr int kMaxThreads = 1024;
 
+thread_local int64_t largest_chunk_count = 0;
 thread_local bool inside_loop = false;
 thread_local bool ignores_borrowed_pool = false;
-
-// One arena serves every stream, so that together they use no more threads than were asked for.
-class Team {
- public:
-  explicit Team(int size) : size_(size), arena_(size) {
-    // The limit is process-wide, so it is only ever raised, and only on request.
-    if (size > tbb::info::default_concurrency())
-      limit_.emplace(tbb::global_control::max_allowed_parallelism, size);
-  }
-
-  int size() const { return size_; }
-
-  void Run(int workers, FunctionRef<void()> work) {
-    arena_.execute([&] {
-      // A waiting thread must not pick up another stream's loop, which could hold up its own stream for long.
-      tbb::this_task_arena::isolate([&] {
-        tbb::parallel_for(
-            0, workers, [&](int) { work(); }, tbb::simple_partitioner());
-      });
-    });
-  }
-
- private:
-  int size_;
-  std::optional<tbb::global_control> limit_;
-  tbb::task_arena arena_;
-};
 
 struct Threads {
   std::shared_ptr<Team> own;
@@ -83,9 +54,14 @@ Threads ThreadsForThisCaller() {
 // Hands chunks to whichever threads call Work.
 class Loop {
  public:
-  Loop(int64_t chunks, FunctionRef<void(int64_t)> body) : chunks_(chunks), body_(body) {}
+  Loop(int64_t chunks, FunctionRef<void(int64_t)> body) : chunks_(chunks), body_(body) {
+    handovers_.store(0, std::memory_order_release);
+  }
+
+  static void WorkOn(void* loop) { static_cast<Loop*>(loop)->Work(); }
 
   void Work() noexcept {
+    handovers_.load(std::memory_order_acquire);
     const DefaultFloatMode float_mode;
     const bool was_inside = std::exchange(inside_loop, true);
     try {
@@ -96,15 +72,19 @@ class Loop {
     }
     hwy::FlushStream();
     inside_loop = was_inside;
+    handovers_.fetch_add(1, std::memory_order_release);
   }
 
-  void RethrowFailure() const {
+  void Finish() const {
+    handovers_.load(std::memory_order_acquire);
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
   int64_t chunks_;
   FunctionRef<void(int64_t)> body_;
+  // Repeats, where ThreadSanitizer can see it, the ordering that the thread pool gives.
+  std::atomic<int> handovers_;
   std::atomic<int64_t> next_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
@@ -116,24 +96,26 @@ void Share(Loop& loop, int64_t chunks) {
   if (workers == 1) {
     loop.Work();
   } else if (threads.borrowed) {
-    threads.borrowed->run(
-        workers, [](void* context) { static_cast<Loop*>(context)->Work(); }, &loop);
+    threads.borrowed->run(workers, Loop::WorkOn, &loop);
   } else {
-    threads.own->Run(workers, [&] { loop.Work(); });
+    threads.own->Run(workers, Loop::WorkOn, &loop);
   }
 }
 
 }  // namespace
 
 void ParallelFor(int64_t chunks, FunctionRef<void(int64_t)> body) {
+  largest_chunk_count = std::max(largest_chunk_count, chunks);
   Loop loop(chunks, body);
   if (chunks <= 1 || inside_loop) {
     loop.Work();
   } else {
     Share(loop, chunks);
   }
-  loop.RethrowFailure();
+  loop.Finish();
 }
+
+int64_t TakeLargestChunkCount() { return std::exchange(largest_chunk_count, 0); }
 
 int ThreadCount() { return ThreadsForThisCaller().Count(); }
 

@@ -32,6 +32,9 @@ void ParallelRanges(int64_t count, int64_t grain, const Body& body) {
               [&](int64_t chunk) { body(chunk * grain, std::min(count, (chunk + 1) * grain)); });
 }
 
+// The most chunks in any loop that this thread has started since it last asked.
+int64_t TakeLargestChunkCount();
+
 // How many threads a loop started on this thread would use.
 int ThreadCount();
 void SetThreadCount(int count);

@@ -6,6 +6,10 @@
 #include <cstdio>
 #include <new>
 
+#include "runtime/diagnostics/leaks.h"
+#include "runtime/diagnostics/observer.h"
+#include "runtime/diagnostics/settings.h"
+
 namespace foothill {
 namespace {
 
@@ -16,6 +20,7 @@ bool in_forked_child = false;
 
 int32_t Record(const char* call, int32_t code, const char* message) {
   std::snprintf(recent_message.data(), recent_message.size(), "%s: %s", call, message);
+  LogCall(call, code, message);
   return code;
 }
 
@@ -31,6 +36,7 @@ int32_t Guard(const char* call, FunctionRef<void()> body) noexcept {
   try {
     try {
       body();
+      LogCall(call, ACL_SUCCESS, "");
       return ACL_SUCCESS;
     } catch (...) {
       const Error error = CurrentError();
@@ -43,9 +49,11 @@ int32_t Guard(const char* call, FunctionRef<void()> body) noexcept {
 
 const char* RecentErrorMessage() { return recent_message.data(); }
 
-void RefuseCallsAfterFork() {
-  [[maybe_unused]] static const int registered =
-      pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+void NoteFirstUse() {
+  [[maybe_unused]] static const int registered = [] {
+    if (Diagnostics::Get().strict) ReportLeaksAtExit();
+    return pthread_atfork(nullptr, nullptr, [] { in_forked_child = true; });
+  }();
 }
 
 }  // namespace foothill

@@ -22,9 +22,9 @@ auto GuardValue(const char* call, const Body& body) noexcept {
 
 const char* RecentErrorMessage();
 
-// From now on a forked child would inherit locks and queues without the threads that serve them, so its calls
-// fail.
-void RefuseCallsAfterFork();
+// Called once the process holds a handle or memory. From then on it has something to leak, and a forked child
+// would inherit locks and queues without the threads that serve them, so its calls fail.
+void NoteFirstUse();
 
 // Dereferences an argument, or fails with `code`.
 template <class T>

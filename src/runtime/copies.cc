@@ -1,6 +1,7 @@
 #include "runtime/copies.h"
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 
 #include "core/convert.h"
@@ -8,6 +9,7 @@
 #include "core/layout.h"
 #include "core/overlap.h"
 #include "core/parallel.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
@@ -15,6 +17,18 @@ namespace {
 
 constexpr int64_t kChunkBytes = 256 << 10;
 constexpr int32_t kInvalid = ACL_ERROR_INVALID_PARAM;
+
+struct KindText {
+  const char* name;
+  const char* source;
+  const char* destination;
+};
+
+#define FOOTHILL_KIND_TEXT(kind) \
+  KindText { #kind, "src of an " #kind " copy", "dst of an " #kind " copy" }
+constexpr std::array kKinds = {
+    FOOTHILL_KIND_TEXT(ACL_MEMCPY_HOST_TO_HOST), FOOTHILL_KIND_TEXT(ACL_MEMCPY_HOST_TO_DEVICE),
+    FOOTHILL_KIND_TEXT(ACL_MEMCPY_DEVICE_TO_HOST), FOOTHILL_KIND_TEXT(ACL_MEMCPY_DEVICE_TO_DEVICE)};
 
 void CheckRegion(const char* name, const void* pointer, size_t pitch, size_t width, size_t height) {
   Check(pointer != nullptr, kInvalid, name, " is null");
@@ -53,6 +67,8 @@ ByteCopy ByteCopy::Pitched(void* dst, size_t dst_pitch, const void* src, size_t 
   copy.width_ = static_cast<int64_t>(width);
   copy.height_ = static_cast<int64_t>(height);
   copy.kind_ = kind;
+  (copy.from_host() ? CheckOnHost : CheckOnDevice)(kInvalid, kKinds[kind].source, src);
+  (copy.to_host() ? CheckOnHost : CheckOnDevice)(kInvalid, kKinds[kind].destination, dst);
   return copy;
 }
 
@@ -88,16 +104,28 @@ void ByteCopy::Run() const {
   });
 }
 
+std::shared_ptr<TaskDetails> ByteCopy::Details() const {
+  if (!Diagnostics::Get().needs_task_details() || height_ == 0) return nullptr;
+  auto details = std::make_shared<TaskDetails>();
+  details->arguments = Concat(width_ * height_, " bytes, ", kKinds[kind_].name);
+  details->bytes_moved = 2 * width_ * height_;
+  details->accesses = {
+      {"dst", reinterpret_cast<uintptr_t>(dst_), 1, {{height_, width_}, {dst_pitch_, 1}}, true},
+      {"src", reinterpret_cast<uintptr_t>(src_), 1, {{height_, width_}, {src_pitch_, 1}}, false}};
+  return details;
+}
+
 void ByteCopy::Enqueue(const char* call, Stream& stream) const {
   if (height_ == 0) return;
-  const bool from_host = kind_ == ACL_MEMCPY_HOST_TO_DEVICE || kind_ == ACL_MEMCPY_HOST_TO_HOST;
-  const bool to_host = kind_ == ACL_MEMCPY_DEVICE_TO_HOST || kind_ == ACL_MEMCPY_HOST_TO_HOST;
-  const bool reads_now = stream.is_asynchronous() && from_host && !FindBlock(src_);
+  const bool reads_now = stream.is_asynchronous() && from_host() && !FindBlock(src_);
   // The source may be what an earlier copy on this stream is about to fill.
   if (reads_now) stream.WaitForOrdinaryMemoryWrites();
+  const auto details = Details();
+  if (details && reads_now) details->accesses.pop_back();
   stream.Enqueue({.call = call,
                   .work = [copy = reads_now ? FromSnapshot() : *this] { copy.Run(); },
-                  .writes_ordinary_memory = to_host && !FindBlock(dst_)});
+                  .writes_ordinary_memory = to_host() && !FindBlock(dst_),
+                  .details = details});
 }
 
 ByteFill::ByteFill(void* dst, size_t dst_size, int32_t value, size_t count)
@@ -111,9 +139,17 @@ void ByteFill::Run() const {
                  [&](int64_t begin, int64_t end) { std::memset(dst_ + begin, value_, end - begin); });
 }
 
+std::shared_ptr<TaskDetails> ByteFill::Details() const {
+  if (!Diagnostics::Get().needs_task_details() || count_ == 0) return nullptr;
+  return std::make_shared<TaskDetails>(
+      TaskDetails{Concat(count_, " bytes"), "", count_, {Access::Bytes("devPtr", dst_, count_, true)}});
+}
+
 void ByteFill::Enqueue(const char* call, Stream& stream) const {
-  stream.Enqueue(
-      {.call = call, .work = [fill = *this] { fill.Run(); }, .writes_ordinary_memory = !FindBlock(dst_)});
+  stream.Enqueue({.call = call,
+                  .work = [fill = *this] { fill.Run(); },
+                  .writes_ordinary_memory = !FindBlock(dst_),
+                  .details = Details()});
 }
 
 }  // namespace foothill

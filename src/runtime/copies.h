@@ -17,6 +17,8 @@ class ByteCopy {
                           size_t height, aclrtMemcpyKind kind);
 
   void Run() const;
+  // Null unless a diagnostic needs them.
+  std::shared_ptr<TaskDetails> Details() const;
   // A host source that is not pinned is read before this returns, because callers reuse it at once.
   void Enqueue(const char* call, Stream& stream) const;
 
@@ -24,6 +26,8 @@ class ByteCopy {
   ByteCopy() = default;
 
   int64_t SpanOf(int64_t pitch) const { return (height_ - 1) * pitch + width_; }
+  bool from_host() const { return kind_ == ACL_MEMCPY_HOST_TO_DEVICE || kind_ == ACL_MEMCPY_HOST_TO_HOST; }
+  bool to_host() const { return kind_ == ACL_MEMCPY_DEVICE_TO_HOST || kind_ == ACL_MEMCPY_HOST_TO_HOST; }
   bool SidesOverlap() const;
   // Reads the source now, and returns the copy that remains to be done.
   ByteCopy FromSnapshot() const;
@@ -43,6 +47,8 @@ class ByteFill {
   ByteFill(void* dst, size_t dst_size, int32_t value, size_t count);
 
   void Run() const;
+  // Null unless a diagnostic needs them.
+  std::shared_ptr<TaskDetails> Details() const;
   void Enqueue(const char* call, Stream& stream) const;
 
  private:

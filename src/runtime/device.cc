@@ -12,6 +12,7 @@
 #include "core/instruction_set.h"
 #include "core/machine.h"
 #include "core/parallel.h"
+#include "runtime/diagnostics/ordering.h"
 #include "runtime/stream_registry.h"
 
 namespace foothill {
@@ -70,6 +71,7 @@ void CheckSettings() {
   DeviceCount();
   CurrentInstructionSet();
   ThreadCount();
+  OpenTrace();
 }
 
 void SetDevice(int32_t device) {
@@ -86,7 +88,7 @@ void SetDevice(int32_t device) {
 
 void ResetDevice(int32_t device) {
   CheckDeviceId("deviceId", device);
-  DrainStreams(device);
+  AwaitStreams(device);
   const std::lock_guard lock(devices_mutex);
   if (devices[device].sets > 0) --devices[device].sets;
 }
@@ -103,6 +105,7 @@ void DestroyContext(aclrtContext handle) {
         context->device, "; only aclrtResetDevice releases it");
   handles::Remove<Context>("context", handle);
   RetireStreamsOf(handle);
+  ordering::ForgetStream(context->null_stream->identity().number);
   if (current_context != handle) return;
   const std::lock_guard lock(devices_mutex);
   const Device& state = devices[context->device];

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <optional>
 
+#include "runtime/diagnostics/ordering.h"
+
 namespace foothill {
 
 struct Event::Mark {
@@ -13,6 +15,7 @@ struct Event::Mark {
     if (failure) throw Error(*failure);
   }
 
+  ordering::Horizon horizon;
   Progress reached;
   // Both are set before `reached` advances.
   std::chrono::steady_clock::time_point time;
@@ -21,6 +24,7 @@ struct Event::Mark {
 
 void Event::Record(Stream& stream) {
   auto mark = std::make_shared<Mark>();
+  mark->horizon = ordering::HorizonOf(stream.identity().number);
   const auto reach = [mark, &stream] {
     mark->time = std::chrono::steady_clock::now();
     try {
@@ -46,11 +50,16 @@ std::shared_ptr<const Event::Mark> Event::Latest() const {
 }
 
 void Event::Synchronize() const {
-  if (const auto mark = Latest()) mark->Wait();
+  const auto mark = Latest();
+  if (!mark) return;
+  ordering::HostWaited(mark->horizon);
+  mark->Wait();
 }
 
 void Event::MakeStreamWait(Stream& stream) const {
   if (auto mark = Latest()) {
+    stream.is_asynchronous() ? ordering::StreamWaits(stream.identity().number, mark->horizon)
+                             : ordering::HostWaited(mark->horizon);
     stream.Enqueue(
         {"aclrtStreamWaitEvent", [mark = std::move(mark), waiting = waiting_streams_] { mark->Wait(); }});
   }
@@ -58,7 +67,10 @@ void Event::MakeStreamWait(Stream& stream) const {
 
 bool Event::IsComplete() const {
   const auto mark = Latest();
-  return mark == nullptr || mark->IsReached();
+  if (mark == nullptr) return true;
+  if (!mark->IsReached()) return false;
+  ordering::HostWaited(mark->horizon);
+  return true;
 }
 
 float Event::MillisecondsBetween(const Event& start, const Event& end) {

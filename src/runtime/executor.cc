@@ -3,9 +3,11 @@
 #include <cstring>
 
 #include "core/dtype.h"
+#include "core/instruction_set.h"
 #include "core/integer_math.h"
 #include "core/overlap.h"
 #include "runtime/api_guard.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
 #include "runtime/stream.h"
 
@@ -28,6 +30,7 @@ PlacedView Place(const Executor::Argument& argument) {
   if (argument.is_accessed) {
     Check(storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, argument.name,
           " has a null data address; bind one with aclSetTensorAddr before the launch");
+    CheckOnDevice(kInvalid, argument.name, storage);
     const int64_t alignment = std::min<int64_t>(size, 8);
     Check(view.address % alignment == 0, kInvalid, argument.name, " is at ", storage, ", but ",
           geometry.dtype, " data must be aligned to ", alignment, " bytes");
@@ -58,6 +61,7 @@ std::byte* PlaceScratch(const Executor& executor, const std::vector<PlacedView>&
   Check(workspace != nullptr, ACLNN_ERR_PARAM_NULLPTR, "workspace is null, but ", needed,
         " bytes are needed");
   CheckBounds(kInvalid, "workspace", workspace, 0, needed);
+  CheckOnDevice(kInvalid, "workspace", workspace);
   const Layout bytes{{needed}, {1}};
   for (size_t i = 0; i < views.size(); ++i) {
     const Executor::Argument& argument = executor.arguments[i];
@@ -68,16 +72,51 @@ std::byte* PlaceScratch(const Executor& executor, const std::vector<PlacedView>&
       RoundUp(reinterpret_cast<intptr_t>(workspace), Executor::kScratchAlignment));
 }
 
-Frame Bind(const Executor& executor, void* workspace, uint64_t workspace_size) {
+std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const std::vector<PlacedView>& views,
+                                       const void* scratch) {
+  const Diagnostics& diagnostics = Diagnostics::Get();
+  if (!diagnostics.needs_task_details()) return nullptr;
+  auto details = std::make_shared<TaskDetails>();
+  details->accesses.reserve(views.size() + 1);
+  if (scratch != nullptr)
+    details->accesses.push_back(Access::Bytes("workspace", scratch, executor.scratch_bytes, true));
+  for (size_t i = 0; i < views.size(); ++i) {
+    const Executor::Argument& argument = executor.arguments[i];
+    const Layout& layout = *views[i].layout;
+    if (argument.is_accessed && layout.numel() > 0) {
+      details->accesses.push_back(
+          {argument.name, views[i].address, views[i].element_size, layout, argument.is_output});
+      details->bytes_moved += layout.numel() * views[i].element_size;
+    }
+    if (!diagnostics.observes_tasks()) continue;
+    details->arguments +=
+        Concat(i > 0 ? ", " : "", argument.name, " ", argument.tensor->geometry.dtype, layout.sizes,
+               layout.IsContiguous() ? "" : Concat(" strides ", layout.strides));
+  }
+  if (!diagnostics.observes_tasks()) return details;
+  for (const Executor::Step& step : executor.steps)
+    details->kernel += Concat(details->kernel.empty() ? "" : " + ", step.kernel);
+  if (!executor.steps.empty()) details->kernel += Concat(" on ", NameOf(CurrentInstructionSet()));
+  return details;
+}
+
+Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size) {
   std::vector<PlacedView> views;
-  views.reserve(executor.arguments.size());
-  for (const Executor::Argument& argument : executor.arguments) views.push_back(Place(argument));
-  CheckOverlaps(executor.arguments, views);
+  views.reserve(executor->arguments.size());
+  for (const Executor::Argument& argument : executor->arguments) views.push_back(Place(argument));
+  CheckOverlaps(executor->arguments, views);
 
   std::vector<std::byte*> addresses(views.size() + 1);
-  addresses[Operand::kWorkspace] = PlaceScratch(executor, views, workspace, workspace_size);
+  std::byte* scratch = addresses[Operand::kWorkspace] =
+      PlaceScratch(*executor, views, workspace, workspace_size);
   for (size_t i = 0; i < views.size(); ++i) addresses[i + 1] = reinterpret_cast<std::byte*>(views[i].address);
-  return Frame(std::move(addresses));
+  return {.call = executor->launch_call,
+          .work =
+              [executor, scratch, frame = Frame(std::move(addresses))] {
+                if (Diagnostics::Get().strict) Poison(scratch, executor->scratch_bytes);
+                for (const Executor::Step& step : executor->steps) step.run(frame);
+              },
+          .details = DetailsOf(*executor, views, scratch)};
 }
 
 }  // namespace
@@ -99,11 +138,9 @@ aclnnStatus Launch(const char* call, void* workspace, uint64_t workspace_size, a
     Check(std::strcmp(call, executor->launch_call) == 0, kInvalid, "executor came from ",
           executor->launch_call, "GetWorkspaceSize, so only ", executor->launch_call, " can launch it");
     const std::shared_ptr<Stream> queue = ResolveStream(stream);
-    Stream::Task task{call, [executor, frame = Bind(*executor, workspace, workspace_size)] {
-                        for (const Executor::Step& step : executor->steps) step(frame);
-                      }};
-    if (!executor->repeatable) handles::Remove<Executor>("executor", handle);
-    queue->Enqueue(std::move(task));
+    queue->Enqueue(Bind(executor, workspace, workspace_size), [&] {
+      if (!executor->repeatable) handles::Remove<Executor>("executor", handle);
+    });
   });
 }
 

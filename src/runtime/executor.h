@@ -28,7 +28,10 @@ struct Executor {
     uint32_t may_replace = 0;  // a bit for each argument whose very elements this output may be
   };
 
-  using Step = std::function<void(const Frame&)>;
+  struct Step {
+    const char* kernel;  // for the log
+    std::function<void(const Frame&)> run;
+  };
 
   // Includes room to align the caller's pointer.
   uint64_t WorkspaceSize() const { return scratch_bytes > 0 ? scratch_bytes + kScratchAlignment : 0; }

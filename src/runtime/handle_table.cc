@@ -77,13 +77,13 @@ class Table {
 Table& TableOf(HandleKind kind) {
   // Never destroyed: clients release handles from static destructors.
   static auto* tables = new std::array<Table, kKinds.size()>;
-  RefuseCallsAfterFork();
   return (*tables)[static_cast<size_t>(kind)];
 }
 
 }  // namespace
 
 void* AddErased(HandleKind kind, std::shared_ptr<void> object) {
+  NoteFirstUse();
   Table& table = TableOf(kind);
   const std::lock_guard lock(table.mutex);
   table.last_issued = (table.last_issued + kSerialStep) | (kFirstTag + static_cast<uint64_t>(kind))
@@ -108,6 +108,16 @@ void ReplaceErased(HandleKind kind, const char* name, const void* handle, std::s
   Table& table = TableOf(kind);
   const std::lock_guard lock(table.mutex);
   table.Locate(kind, name, handle)->second.swap(object);
+}
+
+const char* NounOf(HandleKind kind) { return kKinds[static_cast<size_t>(kind)].noun; }
+
+std::vector<const void*> Alive(HandleKind kind) {
+  Table& table = TableOf(kind);
+  const std::lock_guard lock(table.mutex);
+  std::vector<const void*> alive;
+  for (const auto& entry : table.objects) alive.push_back(reinterpret_cast<const void*>(entry.first));
+  return alive;
 }
 
 void Discard(HandleKind kind, const void* handle) {

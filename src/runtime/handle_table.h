@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 namespace foothill {
 
@@ -27,6 +28,9 @@ void* AddErased(HandleKind kind, std::shared_ptr<void> object);
 std::shared_ptr<void> FindErased(HandleKind kind, const char* name, const void* handle);
 std::shared_ptr<void> RemoveErased(HandleKind kind, const char* name, const void* handle);
 void ReplaceErased(HandleKind kind, const char* name, const void* handle, std::shared_ptr<void> object);
+
+const char* NounOf(HandleKind kind);
+std::vector<const void*> Alive(HandleKind kind);
 
 // Unlike Remove, does nothing if the handle is not alive.
 void Discard(HandleKind kind, const void* handle);

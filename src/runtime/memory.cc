@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -13,7 +14,10 @@
 #include "core/error.h"
 #include "core/integer_math.h"
 #include "core/machine.h"
+#include "core/parallel.h"
 #include "runtime/api_guard.h"
+#include "runtime/diagnostics/ordering.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/stream_registry.h"
 
 namespace foothill {
@@ -108,17 +112,24 @@ Heap& TheHeap() {
   return *heap;
 }
 
-const char* AllocatorName(MemoryKind kind) {
-  return kind == MemoryKind::kDevice ? "aclrtMalloc" : "aclrtMallocHost";
+std::atomic<bool> accepts_host_memory = false;
+
+bool IsDeviceMemory(const void* pointer) {
+  const std::optional<MemoryBlock> block = FindBlock(pointer);
+  return block && block->kind == MemoryKind::kDevice;
 }
 
 }  // namespace
 
+const char* AllocatorName(MemoryKind kind) {
+  return kind == MemoryKind::kDevice ? "aclrtMalloc" : "aclrtMallocHost";
+}
+
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   Check(size > 0, ACL_ERROR_INVALID_PARAM, "size is 0, but must be positive");
-  RefuseCallsAfterFork();
+  NoteFirstUse();
   Heap& heap = TheHeap();
-  const std::lock_guard lock(heap.mutex);
+  std::unique_lock lock(heap.mutex);
   const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
   Check(size <= available, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size, " bytes, but only ", available,
         " of this machine's ", heap.capacity, " bytes of memory are unallocated");
@@ -135,11 +146,14 @@ void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
   heap.allocations.emplace(block.begin, Allocation{block, std::move(pages)});
   heap.used += padded_size;
+  lock.unlock();
+  if (Diagnostics::Get().strict) Poison(data, padded_size);
   return data;
 }
 
 void Free(MemoryKind kind, const char* name, void* pointer) {
   Check(pointer != nullptr, ACL_ERROR_INVALID_PARAM, name, " is null");
+  if (const auto block = FindBlock(pointer)) ordering::HostFrees(name, *block);
   DrainStreams();
   Heap& heap = TheHeap();
   const std::lock_guard lock(heap.mutex);
@@ -177,6 +191,39 @@ void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t be
   Check(offset + begin >= 0, code, name, " starts ", -(offset + begin), " bytes before its allocation");
   Check(offset + end <= static_cast<int64_t>(block->size), code, name, " reaches to byte ", offset + end,
         " of an allocation of ", block->size, " bytes");
+}
+
+void CheckOnDevice(int32_t code, const char* name, const void* pointer) {
+  if (!Diagnostics::Get().strict || accepts_host_memory) return;
+  Check(IsDeviceMemory(pointer), code, "strict mode: ", name, " (", pointer,
+        ") is host memory, but must come from aclrtMalloc");
+}
+
+void CheckOnHost(int32_t code, const char* name, const void* pointer) {
+  if (!Diagnostics::Get().strict) return;
+  Check(!IsDeviceMemory(pointer), code, "strict mode: ", name, " (", pointer,
+        ") came from aclrtMalloc, but must be host memory");
+}
+
+void AcceptHostMemory() { accepts_host_memory = true; }
+
+void Poison(void* memory, size_t bytes) {
+  ParallelRanges(static_cast<int64_t>(bytes), kHugePage, [&](int64_t begin, int64_t end) {
+    std::memset(static_cast<char*>(memory) + begin, 0xFF, end - begin);
+  });
+}
+
+LiveBlocks LiveBlocksOf(MemoryKind kind) {
+  Heap& heap = TheHeap();
+  const std::shared_lock lock(heap.mutex);
+  LiveBlocks live;
+  for (const auto& entry : heap.allocations) {
+    const MemoryBlock& block = entry.second.block;
+    if (block.freed || block.kind != kind) continue;
+    ++live.count;
+    live.bytes += block.size;
+  }
+  return live;
 }
 
 MemoryUsage CurrentMemoryUsage() {

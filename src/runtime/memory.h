@@ -18,6 +18,8 @@ struct MemoryBlock {
   bool freed = false;
 };
 
+const char* AllocatorName(MemoryKind kind);
+
 // The block is `size` rounded up to 32 bytes, plus `extra_padding`.
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding);
 // Waits for all queued work first.
@@ -29,6 +31,21 @@ std::optional<MemoryBlock> FindBlock(const void* address);
 // Checks that the bytes from pointer + begin up to pointer + end stay in the live block that holds `pointer`.
 // Memory from elsewhere passes, because its bounds are unknown.
 void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end);
+
+// In strict mode, fails unless the pointer is on the side that the call takes it to be on.
+void CheckOnDevice(int32_t code, const char* name, const void* pointer);
+void CheckOnHost(int32_t code, const char* name, const void* pointer);
+// Turns CheckOnDevice off, for a framework whose tensors live in its own memory.
+void AcceptHostMemory();
+
+// Fills with ones, which is NaN in every float type.
+void Poison(void* memory, size_t bytes);
+
+struct LiveBlocks {
+  size_t count = 0;
+  size_t bytes = 0;
+};
+LiveBlocks LiveBlocksOf(MemoryKind kind);
 
 struct MemoryUsage {
   size_t free;

@@ -6,20 +6,34 @@
 
 #include "core/parallel.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/ordering.h"
+#include "runtime/diagnostics/settings.h"
 
 namespace foothill {
 
 namespace {
 thread_local bool is_worker_thread = false;
-}
+
+// Created streams count from 1, as people would; null streams are numbered out of their way.
+std::atomic<uint64_t> next_number = 1;
+std::atomic<uint64_t> next_null_number = 1000000000;
+}  // namespace
+
+Stream::Stream(Mode mode, int32_t device, aclrtContext context)
+    : identity_{(mode == Mode::kOnCaller ? next_null_number : next_number)++, device,
+                mode == Mode::kOnCaller},
+      context_(context) {}
 
 bool Stream::IsWorkerThread() { return is_worker_thread; }
 
-void Stream::Enqueue(Task task) {
-  const std::lock_guard entry(entry_mutex_);
-  if (mode_ == Mode::kOnCaller) return task.work();
+void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
+  const Diagnostics& diagnostics = Diagnostics::Get();
+  std::unique_lock entry(entry_mutex_);
+  if (is_asynchronous() && !worker_.joinable()) worker_ = std::thread([this] { Serve(); });
+  if (task.details) ordering::Queue(identity_, task.call, task.details->accesses);
+  on_accepted();
+  if (!is_asynchronous()) return Run(task);
 
-  if (!worker_.joinable()) worker_ = std::thread([this] { Serve(); });
   const bool writes_ordinary_memory = task.writes_ordinary_memory;
   {
     const std::lock_guard lock(mutex_);
@@ -27,6 +41,20 @@ void Stream::Enqueue(Task task) {
   }
   queued_.Advance();
   if (writes_ordinary_memory) last_ordinary_write_ = queued_.value();
+  entry.unlock();
+  // Not Await: strict mode should still report what would go wrong without this variable.
+  if (diagnostics.blocking && Drain()) ReportFailure();
+}
+
+bool Stream::Await(Progress::Timeout timeout) const {
+  if (!Drain(timeout)) return false;
+  ordering::HostWaited(ordering::HorizonOf(identity_.number));
+  return true;
+}
+
+void Stream::Run(const Task& task) const {
+  if (!Diagnostics::Get().observes_tasks()) return task.work();
+  RunObserved(identity_, task.call, task.details.get(), task.work);
 }
 
 void Stream::Retire() {
@@ -49,7 +77,7 @@ void Stream::Serve() {
     tasks_.pop_front();
     lock.unlock();
     try {
-      if (!discarding_ || task.survives_discard) task.work();
+      if (!discarding_ || task.survives_discard) Run(task);
     } catch (...) {
       RememberCurrentError(task.call);
     }

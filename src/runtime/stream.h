@@ -11,6 +11,8 @@
 
 #include "acl/acl_base.h"
 #include "core/error.h"
+#include "core/function_ref.h"
+#include "runtime/diagnostics/observer.h"
 #include "runtime/handle_table.h"
 #include "runtime/progress.h"
 
@@ -32,26 +34,32 @@ class Stream {
     std::function<void()> work;
     bool survives_discard = false;  // for tasks that others wait on
     bool writes_ordinary_memory = false;
+    std::shared_ptr<const TaskDetails> details;  // optional
   };
 
-  Stream(Mode mode, int32_t device, aclrtContext context) : mode_(mode), device_(device), context_(context) {}
+  Stream(Mode mode, int32_t device, aclrtContext context);
   ~Stream() { Retire(); }
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
 
   static bool IsWorkerThread();
 
-  int32_t device() const { return device_; }
+  const StreamIdentity& identity() const { return identity_; }
+  int32_t device() const { return identity_.device; }
   aclrtContext context() const { return context_; }
-  bool is_asynchronous() const { return mode_ == Mode::kOnOwnThread; }
+  bool is_asynchronous() const { return !identity_.is_null_stream; }
 
-  // A task must not own its stream, nor wait for it.
-  void Enqueue(Task task);
+  // A task must not own its stream, nor wait for it. `on_accepted` runs once strict mode can no longer refuse
+  // the task.
+  void Enqueue(
+      Task task, FunctionRef<void()> on_accepted = [] {});
 
   // Waits for what has been queued so far. False if the timeout came first.
   bool Drain(Progress::Timeout timeout = std::nullopt) const {
     return finished_.WaitUntil(queued_.value(), timeout);
   }
+  // The same on behalf of the program, which may from then on rely on the work being done.
+  bool Await(Progress::Timeout timeout = std::nullopt) const;
   void WaitForOrdinaryMemoryWrites() const { finished_.WaitUntil(last_ordinary_write_); }
 
   std::optional<Error> failure() const;
@@ -64,10 +72,10 @@ class Stream {
 
  private:
   void Serve();
+  void Run(const Task& task) const;
   void RememberCurrentError(const char* call);
 
-  const Mode mode_;
-  const int32_t device_;
+  const StreamIdentity identity_;
   aclrtContext context_;
 
   std::mutex entry_mutex_;  // orders callers, and guards worker_

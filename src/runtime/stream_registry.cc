@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/device.h"
+#include "runtime/diagnostics/ordering.h"
 
 namespace foothill {
 namespace {
@@ -58,6 +59,7 @@ void DestroyStream(aclrtStream handle, bool force) {
   const auto stream = handles::Remove<Stream>("stream", handle);
   if (force) stream->DiscardQueuedTasks();
   stream->Retire();
+  ordering::ForgetStream(stream->identity().number);
   {
     const std::lock_guard lock(registry_mutex);
     std::erase(Registered(), stream);
@@ -69,15 +71,19 @@ void DrainStreams(std::optional<int32_t> device) {
   for (const auto& stream : StreamsOf(device)) stream->Drain();
 }
 
-void SynchronizeStreams(std::optional<int32_t> device) {
-  const Streams streams = StreamsOf(device);
-  for (const auto& stream : streams) stream->Drain();
-  for (const auto& stream : streams) stream->ReportFailure();
+void AwaitStreams(std::optional<int32_t> device) {
+  for (const auto& stream : StreamsOf(device)) stream->Await();
+}
+
+void ReportStreamFailures(std::optional<int32_t> device) {
+  for (const auto& stream : StreamsOf(device)) stream->ReportFailure();
 }
 
 void RetireStreamsOf(aclrtContext context) {
   for (const auto& stream : StreamsOf(std::nullopt)) {
-    if (stream->context() == context) stream->Retire();
+    if (stream->context() != context) continue;
+    stream->Retire();
+    ordering::ForgetStream(stream->identity().number);
   }
 }
 

@@ -15,8 +15,10 @@ void DestroyStream(aclrtStream handle, bool force);
 
 // Waits for the work queued on one device, or on all.
 void DrainStreams(std::optional<int32_t> device = std::nullopt);
-// The same, and then reports a failure if a stream has one.
-void SynchronizeStreams(std::optional<int32_t> device = std::nullopt);
+// The same on behalf of the program; see Stream::Await.
+void AwaitStreams(std::optional<int32_t> device = std::nullopt);
+// Throws the failure that one of the streams remembers, if any does.
+void ReportStreamFailures(std::optional<int32_t> device = std::nullopt);
 
 void RetireStreamsOf(aclrtContext context);
 

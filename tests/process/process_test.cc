@@ -1,5 +1,3 @@
-// Behaviour of a whole process. Each test runs in a child, so that this one never touches the library.
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,23 +7,11 @@
 
 #include "cases/batch_norms.h"
 #include "foothill/foothill.h"
+#include "process/child.h"
 #include "support/verify.h"
 
 namespace foothill::test {
 namespace {
-
-void InChild(const std::function<void()>& body) {
-  std::fflush(nullptr);
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(120);
-    EXPECT_NO_THROW(body());
-    std::exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  int status = -1;
-  ASSERT_EQ(waitpid(child, &status, 0), child);
-  EXPECT_EQ(status, 0);
-}
 
 void RunThreadedWork(aclrtStream stream = nullptr) {
   Case c({.on_device = true});
@@ -109,10 +95,9 @@ TEST(Threads, StayWithinTheLimitAndSleepWhenIdle) {
 }
 
 TEST(Environment, WrongValuesAreExplainedAtStartUp) {
-  const std::vector<std::pair<std::string, std::string>> settings = {{"FOOTHILL_NUM_THREADS", "many"},
-                                                                     {"FOOTHILL_NUM_THREADS", "0"},
-                                                                     {"FOOTHILL_DEVICE_COUNT", "2x"},
-                                                                     {"FOOTHILL_ISA", "mmx"}};
+  const std::vector<std::pair<std::string, std::string>> settings = {
+      {"FOOTHILL_NUM_THREADS", "many"}, {"FOOTHILL_NUM_THREADS", "0"}, {"FOOTHILL_DEVICE_COUNT", "2x"},
+      {"FOOTHILL_ISA", "mmx"},          {"FOOTHILL_CHECK", "yes"},     {"FOOTHILL_LOG", "on"}};
   for (const auto& setting : settings) {
     InChild([&] {
       setenv(setting.first.c_str(), setting.second.c_str(), 1);

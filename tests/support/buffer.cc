@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <stdexcept>
 #include <string>
 
@@ -11,8 +12,14 @@
 
 namespace foothill::test {
 
+namespace {
+const bool kStrict =
+    std::getenv("FOOTHILL_CHECK") != nullptr && std::string(std::getenv("FOOTHILL_CHECK")) == "strict";
+}
+
 Buffer::Buffer(int64_t size, Memory memory) : size_(size) {
-  if (memory == Memory::kDevice) {
+  // Strict mode refuses guarded memory, which is host memory.
+  if (memory == Memory::kDevice || kStrict) {
     Must(
         aclrtMalloc(reinterpret_cast<void**>(&data_), std::max<int64_t>(size, 1), ACL_MEM_MALLOC_HUGE_FIRST));
     return;

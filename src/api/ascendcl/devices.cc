@@ -25,7 +25,11 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-  return Guard(__func__, [] { SynchronizeStreams(CurrentContext()->device); });
+  return Guard(__func__, [] {
+    const int32_t device = CurrentContext()->device;
+    AwaitStreams(device);
+    ReportStreamFailures(device);
+  });
 }
 
 aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {

@@ -2,6 +2,7 @@
 #include "core/parallel.h"
 #include "foothill/foothill.h"
 #include "runtime/api_guard.h"
+#include "runtime/memory.h"
 
 using namespace foothill;
 
@@ -28,6 +29,10 @@ int32_t foothillGetNumThreads() {
 
 aclError foothillSetNumThreads(int32_t count) {
   return Guard(__func__, [&] { SetThreadCount(count); });
+}
+
+aclError foothillAcceptHostMemory() {
+  return Guard(__func__, [] { AcceptHostMemory(); });
 }
 
 aclError foothillSetThreadPool(const foothillThreadPool* pool) {

@@ -28,7 +28,8 @@ aclError aclFinalize() {
   return Guard(__func__, [] {
     Check(phase.exchange(Phase::kFinalized) != Phase::kFinalized, ACL_ERROR_REPEAT_FINALIZE,
           "ACL has already been finalised");
-    SynchronizeStreams();
+    AwaitStreams();
+    ReportStreamFailures();
   });
 }
 

@@ -4,6 +4,8 @@
 #include "runtime/api_guard.h"
 #include "runtime/copies.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/ordering.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/stream_registry.h"
 
 using namespace foothill;
@@ -22,9 +24,14 @@ aclError AllocateOnDevice(const char* call, void** pointer, size_t size, size_t 
 
 // Reports a failure of queued work too, or the caller would read back a result that was never computed.
 template <class Operation>
-void RunAfterQueuedWork(const Operation& operation) {
-  SynchronizeStreams(CurrentOrResetContext()->device);
-  operation.Run();
+void RunAfterQueuedWork(const char* call, const Operation& operation) {
+  const auto context = CurrentOrResetContext();
+  const auto details = operation.Details();
+  if (details) ordering::HostAccesses(details->accesses);
+  DrainStreams(context->device);
+  ReportStreamFailures(context->device);
+  if (!Diagnostics::Get().observes_tasks()) return operation.Run();
+  RunObserved(context->null_stream->identity(), call, details.get(), [&] { operation.Run(); });
 }
 
 }  // namespace
@@ -70,7 +77,8 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
 }
 
 aclError aclrtMemcpy(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind) {
-  return Guard(__func__, [&] { RunAfterQueuedWork(ByteCopy::Linear(dst, destMax, src, count, kind)); });
+  const char* call = __func__;
+  return Guard(call, [&] { RunAfterQueuedWork(call, ByteCopy::Linear(dst, destMax, src, count, kind)); });
 }
 
 aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t count, aclrtMemcpyKind kind,
@@ -82,8 +90,10 @@ aclError aclrtMemcpyAsync(void* dst, size_t destMax, const void* src, size_t cou
 
 aclError aclrtMemcpy2d(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width, size_t height,
                        aclrtMemcpyKind kind) {
-  return Guard(__func__,
-               [&] { RunAfterQueuedWork(ByteCopy::Pitched(dst, dpitch, src, spitch, width, height, kind)); });
+  const char* call = __func__;
+  return Guard(call, [&] {
+    RunAfterQueuedWork(call, ByteCopy::Pitched(dst, dpitch, src, spitch, width, height, kind));
+  });
 }
 
 aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t spitch, size_t width,
@@ -95,7 +105,8 @@ aclError aclrtMemcpy2dAsync(void* dst, size_t dpitch, const void* src, size_t sp
 }
 
 aclError aclrtMemset(void* devPtr, size_t maxCount, int32_t value, size_t count) {
-  return Guard(__func__, [&] { RunAfterQueuedWork(ByteFill(devPtr, maxCount, value, count)); });
+  const char* call = __func__;
+  return Guard(call, [&] { RunAfterQueuedWork(call, ByteFill(devPtr, maxCount, value, count)); });
 }
 
 aclError aclrtMemsetAsync(void* devPtr, size_t maxCount, int32_t value, size_t count, aclrtStream stream) {

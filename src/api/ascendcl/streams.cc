@@ -17,7 +17,7 @@ aclError Synchronize(const char* call, aclrtStream handle, int32_t timeout) {
   return Guard(call, [&] {
     Check(timeout >= -1, ACL_ERROR_INVALID_PARAM, "timeout is ", timeout, ", but must be -1 or more");
     const auto stream = ResolveStream(handle);
-    const bool finished = timeout == -1 ? stream->Drain() : stream->Drain(std::chrono::milliseconds(timeout));
+    const bool finished = timeout == -1 ? stream->Await() : stream->Await(std::chrono::milliseconds(timeout));
     Check(finished, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the stream's work was not finished after ", timeout,
           " ms");
     stream->ReportFailure();
@@ -49,7 +49,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Guard(__func__, [&] {
     aclrtStreamStatus& result = NonNull("status", status);
-    const bool finished = ResolveStream(stream)->Drain(std::chrono::milliseconds(0));
+    const bool finished = ResolveStream(stream)->Await(std::chrono::milliseconds(0));
     result = finished ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
   });
 }

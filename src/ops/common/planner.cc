@@ -12,8 +12,8 @@ namespace {
 
 Executor::Step CopyStep(const View& to, const View& from) {
   const StoreMode mode = StoreModeFor(to.layout.numel() * ElementSize(to.operand.dtype));
-  return [grid = BlockGrid({to.layout, from.layout}, true), to = to.operand, from = from.operand,
-          mode](const Frame& frame) {
+  auto copy = [grid = BlockGrid({to.layout, from.layout}, true), to = to.operand, from = from.operand,
+               mode](const Frame& frame) {
     ParallelFor(grid.chunk_count(), [&](int64_t chunk) {
       grid.ForEachBlockOf(chunk, [&](const BlockGrid::Block& block) {
         Convert(grid.Locate(block, 0, frame.Get(to), to.dtype),
@@ -21,6 +21,7 @@ Executor::Step CopyStep(const View& to, const View& from) {
       });
     });
   };
+  return {"copy", std::move(copy)};
 }
 
 }  // namespace
@@ -135,11 +136,12 @@ void Planner::Copy(const View& to, const View& from) { kernels_.push_back(CopySt
 void Planner::Fill(Tensors outputs, double value) {
   for (const Tensor& output : outputs) {
     if (!output || output.numel() == 0) continue;
-    kernels_.emplace_back([strip = AsStrip(output), count = output.numel(), value](const Frame& frame) {
+    auto fill = [strip = AsStrip(output), count = output.numel(), value](const Frame& frame) {
       double source = value;
       Convert({frame.Get(strip.operand), strip.operand.dtype, strip.stride}, {&source, ACL_DOUBLE, 0}, 1,
               count);
-    });
+    };
+    kernels_.push_back({"fill", std::move(fill)});
   }
 }
 

@@ -78,10 +78,10 @@ class Planner {
     return {BookBytes(count, sizeof(T), DTypeOf<T>())};
   }
 
-  // Kernels run in the order in which they are added.
+  // Kernels run in the order in which they are added. The name is what the log shows.
   template <class Plan>
-  void Run(void (*kernel)(const Plan&, const Frame&), Plan plan) {
-    kernels_.emplace_back([kernel, plan = std::move(plan)](const Frame& frame) { kernel(plan, frame); });
+  void Run(const char* name, void (*kernel)(const Plan&, const Frame&), Plan plan) {
+    kernels_.push_back({name, [kernel, plan = std::move(plan)](const Frame& frame) { kernel(plan, frame); }});
   }
   // Converts `from`, which has the same sizes, into `to`.
   void Copy(const View& to, const View& from);

@@ -70,13 +70,15 @@ aclnnStatus aclnnBatchNormGetWorkspaceSize(const aclTensor* input, const aclTens
     const Operand dense_x = planner.AsDense(x, shape.order);
     const auto affine = ChannelAffinePlan::Book(planner, shape, planner.AsDense(out, shape.order), dense_x);
     if (training) {
-      planner.Run(Train, {MomentsPlan::Book(planner, shape, dense_x), affine,
-                          RunningStatistics(planner, mean, variance, momentum), planner.AsStrip(weights),
-                          planner.AsStrip(biases), planner.AsStrip(saved_mean),
-                          planner.AsStrip(saved_variance), eps});
+      planner.Run(
+          "batch_norm_training", Train,
+          {MomentsPlan::Book(planner, shape, dense_x), affine,
+           RunningStatistics(planner, mean, variance, momentum), planner.AsStrip(weights),
+           planner.AsStrip(biases), planner.AsStrip(saved_mean), planner.AsStrip(saved_variance), eps});
     } else {
-      planner.Run(Evaluate, {affine, planner.AsStrip(weights), planner.AsStrip(biases), planner.AsStrip(mean),
-                             planner.AsStrip(variance), eps});
+      planner.Run("batch_norm_evaluation", Evaluate,
+                  {affine, planner.AsStrip(weights), planner.AsStrip(biases), planner.AsStrip(mean),
+                   planner.AsStrip(variance), eps});
     }
   });
 }

@@ -81,7 +81,7 @@ aclnnStatus aclnnBatchNormBackwardGetWorkspaceSize(const aclTensor* gradOut, con
       plan.affine = training ? ChannelAffinePlan::Book(planner, shape, out, plan.sums->x, dense_dy)
                              : ChannelAffinePlan::Book(planner, shape, out, dense_dy);
     }
-    planner.Run(Backward, plan);
+    planner.Run("batch_norm_backward", Backward, plan);
   });
 }
 

@@ -40,9 +40,10 @@ aclnnStatus aclnnBatchNormElemtGetWorkspaceSize(const aclTensor* input, const ac
 
     planner.AllowInPlace(out, {x});
     const Operand dense_x = planner.AsDense(x, shape.order);
-    planner.Run(Elemt, {ChannelAffinePlan::Book(planner, shape, planner.AsDense(out, shape.order), dense_x),
-                        planner.AsStrip(weights), planner.AsStrip(biases), planner.AsStrip(means),
-                        planner.AsStrip(invstds)});
+    planner.Run("channel_affine", Elemt,
+                {ChannelAffinePlan::Book(planner, shape, planner.AsDense(out, shape.order), dense_x),
+                 planner.AsStrip(weights), planner.AsStrip(biases), planner.AsStrip(means),
+                 planner.AsStrip(invstds)});
   });
 }
 

@@ -49,7 +49,7 @@ aclnnStatus aclnnBatchNormElemtBackwardGetWorkspaceSize(const aclTensor* gradOut
     planner.AllowInPlace(dx, {dy, x});
     const Operand dense_x = planner.AsDense(x, shape.order);
     const Operand dense_dy = planner.AsDense(dy, shape.order);
-    planner.Run(ElemtBackward,
+    planner.Run("channel_affine_backward", ElemtBackward,
                 {ChannelAffinePlan::Book(planner, shape, planner.AsDense(dx, shape.order), dense_x, dense_dy),
                  RankCounts::Plan(planner, counts), planner.AsStrip(means), planner.AsStrip(invstds),
                  planner.AsStrip(weights), planner.AsStrip(sum_dy), planner.AsStrip(sum_dy_xmu)});

@@ -32,8 +32,9 @@ aclnnStatus aclnnBatchNormReduceGetWorkspaceSize(const aclTensor* x, const aclTe
     RequireDType({first, second}, Types<float>{});
     shape.RequirePerChannel({first, second}, input);
     if (input.numel() == 0) return planner.Fill({first, second}, 0);
-    planner.Run(Reduce, {ChannelSumsPlan::Book(planner, shape, planner.AsDense(input, shape.order)),
-                         planner.AsStrip(first), planner.AsStrip(second)});
+    planner.Run("channel_sums", Reduce,
+                {ChannelSumsPlan::Book(planner, shape, planner.AsDense(input, shape.order)),
+                 planner.AsStrip(first), planner.AsStrip(second)});
   });
 }
 

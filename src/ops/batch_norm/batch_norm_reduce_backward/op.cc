@@ -47,7 +47,7 @@ aclnnStatus aclnnBatchNormReduceBackwardGetWorkspaceSize(
 
     const Operand dense_x = planner.AsDense(x, shape.order);
     const Operand dense_dy = planner.AsDense(dy, shape.order);
-    planner.Run(ReduceBackward,
+    planner.Run("channel_gradient_sums", ReduceBackward,
                 {ChannelSumsPlan::Book(planner, shape, dense_x, dense_dy, planner.AsStrip(means)),
                  planner.AsStrip(invstds), planner.AsStrip(sum_dy), planner.AsStrip(sum_dy_xmu),
                  planner.AsStrip(d_weight), planner.AsStrip(d_bias)});

@@ -36,8 +36,9 @@ aclnnStatus aclnnBatchNormStatsGetWorkspaceSize(const aclTensor* input, double e
       planner.Fill({invstds}, 1 / std::sqrt(eps));
       return;
     }
-    planner.Run(Stats, {MomentsPlan::Book(planner, shape, planner.AsDense(x, shape.order)),
-                        planner.AsStrip(means), planner.AsStrip(invstds), eps});
+    planner.Run("channel_moments", Stats,
+                {MomentsPlan::Book(planner, shape, planner.AsDense(x, shape.order)), planner.AsStrip(means),
+                 planner.AsStrip(invstds), eps});
   });
 }
 

@@ -62,7 +62,7 @@ void PlanGather(Planner& planner, const GatherTensors& t, Summary summary, doubl
   RequireOnePer({t.counts}, t.first, t.first.size(0), "rows");
   RequireRank(per_channel, 1, 1);
   RequireOnePer(per_channel, t.first, t.first.size(1), "columns");
-  planner.Run(Gather,
+  planner.Run("gather_stats", Gather,
               {summary, t.first.size(1), planner.AsStrip(t.first), planner.AsStrip(t.second),
                planner.AsStrip(t.mean), planner.AsStrip(t.invstd), RankCounts::Plan(planner, t.counts),
                RunningStatistics(planner, t.running_mean, t.running_variance, momentum), epsilon});

@@ -174,13 +174,14 @@ void PlanElementwise(Planner& planner, ElementwiseKernel kernel, const Tensor& o
   const aclDataType widened =
       IsFloating(promoted) ? (wide ? ACL_DOUBLE : ACL_FLOAT) : (wide ? ACL_INT64 : ACL_INT32);
   const aclDataType kernel_dtype = one_type ? out.dtype() : widened;
-  planner.Run(RunPlan, {.kernel = kernel,
-                        .scalar = scalar,
-                        .kernel_dtype = kernel_dtype,
-                        .wrap_dtype = IsFloating(promoted) ? kernel_dtype : promoted,
-                        .operands = std::move(operands),
-                        .grid = BlockGrid(layouts, one_type),
-                        .mode = StoreModeFor(out.numel() * ElementSize(out.dtype()))});
+  planner.Run("elementwise", RunPlan,
+              {.kernel = kernel,
+               .scalar = scalar,
+               .kernel_dtype = kernel_dtype,
+               .wrap_dtype = IsFloating(promoted) ? kernel_dtype : promoted,
+               .operands = std::move(operands),
+               .grid = BlockGrid(layouts, one_type),
+               .mode = StoreModeFor(out.numel() * ElementSize(out.dtype()))});
 }
 
 }  // namespace foothill

@@ -38,12 +38,13 @@ aclnnStatus aclnnDequantBiasGetWorkspaceSize(const aclTensor* x, const aclTensor
     RequireContiguous({input, weight_scale, activate_scale, bias, output});
     if (input.numel() == 0) return;
 
-    planner.Run(DequantBiasOnCpu, {.x = planner.AsDense(input),
-                                   .weight_scale = planner.AsStrip(weight_scale),
-                                   .activate_scale = planner.AsDense(activate_scale),
-                                   .bias = planner.AsStrip(bias),
-                                   .out = planner.AsDense(output),
-                                   .grid = {rows, columns}});
+    planner.Run("dequant_bias", DequantBiasOnCpu,
+                {.x = planner.AsDense(input),
+                 .weight_scale = planner.AsStrip(weight_scale),
+                 .activate_scale = planner.AsDense(activate_scale),
+                 .bias = planner.AsStrip(bias),
+                 .out = planner.AsDense(output),
+                 .grid = {rows, columns}});
   });
 }
 

@@ -39,7 +39,7 @@ void PlanDynamicQuant(Planner& planner, const aclTensor* x_handle, const aclTens
 
   const RowGrid grid(scale.numel(), width);
   planner.Run(
-      DynamicQuantOnCpu,
+      "dynamic_quant", DynamicQuantOnCpu,
       {.grid = grid,
        .x = planner.AsRows(x),
        .smooth = planner.AsStrip(smooth),

@@ -39,7 +39,7 @@ void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const ac
 
   if (!training) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
   planner.AllowInPlace(out, {self});
-  planner.Run(RReluOnCpu,
+  planner.Run("rrelu", RReluOnCpu,
               {.self = planner.AsDense(self),
                .noise = planner.AsDense(noise.numel() > self.numel() ? planner.Updated(noise) : noise),
                .out = planner.AsDense(out),

@@ -56,7 +56,7 @@ void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormB
   const int64_t row_chunks = plan.groups.count * plan.pieces.count;
   if (row_chunks > 1) plan.column_sums = planner.Book<float>(row_chunks * 2 * shape.width);
   if (plan.runs.count > 1) plan.run_sums = planner.Book<double>(shape.rows() * plan.runs.count * 2);
-  planner.Run(RowNormBackwardOnCpu, plan);
+  planner.Run("row_norm_backward", RowNormBackwardOnCpu, plan);
 }
 
 }  // namespace foothill

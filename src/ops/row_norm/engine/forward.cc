@@ -23,7 +23,7 @@ void PlanRowNorm(Planner& planner, const RowShape& shape, const RowNormTensors& 
   planner.AllowInPlace(t.out, {t.x, t.addend, t.sum});
   const RowGrid grid(shape.rows(), shape.width);
   planner.Run(
-      RowNormOnCpu,
+      "row_norm", RowNormOnCpu,
       {.grid = grid,
        .rows_per_batch = shape.rows_per_batch,
        .centering = centering,

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "core/layout.h"
+#include "core/overlap.h"
+
+namespace foothill {
+
+// Memory that a task reads or writes. It is never empty.
+struct Access {
+  static Access Bytes(const char* name, const void* address, int64_t count, bool writes) {
+    return {name, reinterpret_cast<uintptr_t>(address), 1, {{count}, {1}}, writes};
+  }
+
+  PlacedView view() const { return {address, element_size, &layout}; }
+
+  const char* name;  // of the argument; a string that is never freed
+  uintptr_t address;
+  int64_t element_size;
+  Layout layout;
+  bool writes;
+};
+
+// What the log, the trace and strict mode need to know about a task. It is gathered only when one of them is
+// on.
+struct TaskDetails {
+  std::string arguments;
+  std::string kernel;
+  int64_t bytes_moved = 0;
+  std::vector<Access> accesses;
+};
+
+}  // namespace foothill

@@ -1,0 +1,185 @@
+#include <cmath>
+
+#include "aclnnop/aclnn_mul.h"
+#include "cases/batch_norms.h"
+#include "foothill/foothill.h"
+#include "process/child.h"
+#include "runtime/fixtures.h"
+
+namespace foothill::test {
+namespace {
+
+// A strict process that releases what it creates has nothing to say.
+void Strictly(const std::function<void()>& body) {
+  EXPECT_EQ(WithVariable("FOOTHILL_CHECK", "strict", body), "");
+}
+
+// out = x * x
+aclnnStatus Square(const Tensor& x, const Tensor& out, aclrtStream stream) {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  Must(aclnnMulGetWorkspaceSize(x.handle(), x.handle(), out.handle(), &size, &executor));
+  const aclnnStatus status = aclnnMul(nullptr, 0, executor, stream);
+  if (status != 0) Must(aclDestroyAclOpExecutor(executor));
+  return status;
+}
+
+struct Scene {
+  Scene() { Must(aclrtCreateEvent(&event)); }
+  ~Scene() {
+    aclrtSynchronizeDevice();
+    aclrtDestroyEvent(event);
+  }
+
+  const Tensor a{{ACL_FLOAT, {8}}, Memory::kDevice};
+  const Tensor b{{ACL_FLOAT, {8}}, Memory::kDevice};
+  const Tensor c{{ACL_FLOAT, {8}}, Memory::kDevice};
+  OwnedStream first, second, third;
+  aclrtEvent event = nullptr;
+};
+
+TEST(Strict, FillsFreshMemoryWithNaN) {
+  Strictly([] {
+    for (const int64_t size : {3, 3000000})
+      EXPECT_TRUE(std::isnan(Tensor({ACL_FLOAT, {size}}, Memory::kDevice).Get(size - 1)));
+  });
+}
+
+TEST(Strict, FillsTheWorkspaceWithNaN) {
+  Strictly([] {
+    Case c({.on_device = true});
+    BatchNormStats(c, {ACL_FLOAT, {4, 3}});
+    uint64_t size = 0;
+    aclOpExecutor* executor = nullptr;
+    Must(c.Plan(&size, &executor));
+    const Tensor workspace({ACL_FLOAT, {static_cast<int64_t>(size) / 4}}, Memory::kDevice);
+    workspace.Assign({0});
+    Must(c.launch()(workspace.AddressOf(0), size, executor, nullptr));
+    EXPECT_TRUE(std::isnan(workspace.Get(3))) << "the first value that the operator does not use";
+  });
+}
+
+TEST(Strict, RefusesHostMemoryAsDeviceMemoryAndTheWrongCopyKind) {
+  Strictly([] {
+    const Scene scene;
+    const Tensor host({ACL_FLOAT, {8}}, Memory::kEndsAtGuard);
+    void* device = scene.a.AddressOf(0);
+    EXPECT_TRUE(
+        FailedWith(Square(host, scene.a, nullptr), 161002, "is host memory, but must come from aclrtMalloc"));
+    EXPECT_TRUE(FailedWith(aclrtMemcpy(device, 4, host.AddressOf(0), 4, ACL_MEMCPY_DEVICE_TO_HOST), 100000,
+                           "src of an ACL_MEMCPY_DEVICE_TO_HOST copy"));
+    EXPECT_TRUE(FailedWith(
+        aclrtMemcpyAsync(device, 4, scene.b.AddressOf(0), 4, ACL_MEMCPY_HOST_TO_DEVICE, scene.first), 100000,
+        "came from aclrtMalloc, but must be host memory"));
+    EXPECT_EQ(aclrtMemcpy(device, 4, host.AddressOf(0), 4, ACL_MEMCPY_HOST_TO_DEVICE), ACL_SUCCESS);
+    Must(foothillAcceptHostMemory());
+    EXPECT_EQ(Square(host, scene.a, nullptr), ACLNN_SUCCESS);
+  });
+}
+
+TEST(Strict, RefusesUnorderedStreamsEvenWhenTheFirstHasFinished) {
+  Strictly([] {
+    const Scene s;
+    Must(Square(s.a, s.b, s.first));
+    ResolveStream(s.first)->Drain();
+    EXPECT_TRUE(FailedWith(
+        Square(s.b, s.c, s.second), 107000,
+        "this call reads self while aclnnMul, queued on stream 1, writes the same bytes as its out"));
+    EXPECT_TRUE(FailedWith(Square(s.c, s.a, nullptr), 107000,
+                           "this call writes out while aclnnMul, queued on stream 1, reads"));
+    EXPECT_EQ(Square(s.a, s.c, s.second), ACLNN_SUCCESS) << "two readers do not conflict";
+
+    // An event covers only what was queued before it.
+    Must(aclrtRecordEvent(s.event, s.first));
+    Must(Square(s.a, s.b, s.first));
+    Must(aclrtStreamWaitEvent(s.second, s.event));
+    EXPECT_EQ(Square(s.b, s.c, s.second), 107000);
+  });
+}
+
+TEST(Strict, AcceptsEveryWayOfOrderingTwoStreams) {
+  Strictly([] {
+    const std::vector<std::function<void(const Scene&)>> orderings = {
+        [](const Scene& s) { Must(aclrtStreamWaitEvent(s.second, s.event)); },
+        [](const Scene& s) { Must(aclrtSynchronizeEvent(s.event)); },
+        [](const Scene& s) { Must(aclrtSynchronizeStream(s.first)); },
+        [](const Scene& s) { Must(aclrtDestroyStream(s.first)); },
+        [](const Scene&) { Must(aclrtSynchronizeDevice()); },
+        [](const Scene& s) {
+          for (auto status = ACL_STREAM_STATUS_NOT_READY; status != ACL_STREAM_STATUS_COMPLETE;)
+            Must(aclrtStreamQuery(s.first, &status));
+        },
+        [](const Scene& s) {
+          for (auto status = ACL_EVENT_STATUS_NOT_READY; status != ACL_EVENT_STATUS_COMPLETE;)
+            Must(aclrtQueryEvent(s.event, &status));
+        },
+        [](const Scene& s) {
+          Must(aclrtStreamWaitEvent(s.third, s.event));
+          Must(aclrtRecordEvent(s.event, s.third));
+          Must(aclrtStreamWaitEvent(s.second, s.event));
+        }};
+    for (const auto& order : orderings) {
+      const Scene s;
+      Must(Square(s.a, s.b, s.first));
+      Must(aclrtRecordEvent(s.event, s.first));
+      order(s);
+      EXPECT_EQ(Square(s.b, s.a, s.second), ACLNN_SUCCESS) << aclGetRecentErrMsg();
+    }
+  });
+}
+
+TEST(Strict, LetsStreamsShareABlockWithoutSharingBytes) {
+  Strictly([] {
+    const Scene s;
+    for (const int half : {0, 1}) {
+      EXPECT_EQ(aclrtMemcpy2dAsync(s.a.AddressOf(half), 8, s.b.AddressOf(0), 4, 4, 4,
+                                   ACL_MEMCPY_DEVICE_TO_DEVICE, half == 0 ? s.first : s.second),
+                ACL_SUCCESS);
+    }
+  });
+}
+
+TEST(Strict, RefusesToFreeOrReadBackWhatQueuedWorkUses) {
+  Strictly([] {
+    const Scene s;
+    float value = 0;
+    const auto read_back = [&](const Tensor& tensor) {
+      return aclrtMemcpy(&value, 4, tensor.AddressOf(7), 4, ACL_MEMCPY_DEVICE_TO_HOST);
+    };
+    s.a.Assign({3});
+    Must(Square(s.a, s.b, s.first));
+    EXPECT_TRUE(
+        FailedWith(read_back(s.b), 107000, "this call reads src while aclnnMul, queued on stream 1, writes"));
+    EXPECT_TRUE(FailedWith(aclrtFree(s.a.AddressOf(0)), 107000,
+                           "devPtr is freed while aclnnMul, queued on stream 1, reads it"));
+    EXPECT_EQ(read_back(s.a), ACL_SUCCESS);
+    Must(aclrtSynchronizeStream(s.first));
+    EXPECT_EQ(read_back(s.b), ACL_SUCCESS);
+    EXPECT_EQ(value, 9);
+  });
+}
+
+TEST(Strict, CountsLeaksAtExit) {
+  const auto leak_a_list = [] {
+    for (int i = 0; i < 3; ++i) {
+      const aclTensor* member =
+          aclCreateTensor(nullptr, 0, ACL_FLOAT, nullptr, 0, ACL_FORMAT_ND, nullptr, 0, nullptr);
+      const aclTensorList* list = aclCreateTensorList(&member, 1);
+      if (i > 0) Must(aclDestroyTensorList(list));
+    }
+  };
+  EXPECT_EQ(WithVariable("FOOTHILL_CHECK", "strict", leak_a_list),
+            "foothill: strict mode: leaked at exit: 1 aclTensorList\n");
+  EXPECT_EQ(WithVariable("FOOTHILL_CHECK", "default", leak_a_list), "");
+  const auto leak_memory = [] {
+    static const Buffer released_by_a_static_destructor(8, Memory::kDevice);
+    void* handle = nullptr;
+    for (int i = 0; i < 2; ++i) Must(aclrtMalloc(&handle, 100, ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtCreateEvent(&handle));
+  };
+  EXPECT_EQ(WithVariable("FOOTHILL_CHECK", "strict", leak_memory),
+            "foothill: strict mode: leaked at exit: 1 aclrtEvent, 2 aclrtMalloc (200 bytes)\n");
+}
+
+}  // namespace
+}  // namespace foothill::test
