@@ -12,9 +12,10 @@
 #define __DAV_C220_VEC__
 #endif
 
-// The device compiler accepts narrowing in braces, and kernels rely on it.
+// The device compiler accepts narrowing in braces and unqualified template calls, and kernels rely on both.
 #ifdef __clang__
 #pragma clang diagnostic ignored "-Wc++11-narrowing"
+#pragma clang diagnostic ignored "-Wc++20-extensions"
 #else
 #pragma GCC diagnostic ignored "-Wnarrowing"
 #endif

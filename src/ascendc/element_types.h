@@ -11,10 +11,8 @@
 
 namespace foothill::ascendc {
 
-constexpr int64_t BitsOf(Type type) {
-  constexpr std::array<uint8_t, 12> kBits = {8, 8, 16, 16, 32, 32, 64, 64, 4, 16, 16, 32};
-  return kBits[static_cast<size_t>(type)];
-}
+inline constexpr std::array<uint8_t, 12> kTypeBits = {8, 8, 16, 16, 32, 32, 64, 64, 4, 16, 16, 32};
+constexpr int64_t BitsOf(Type type) { return kTypeBits[static_cast<size_t>(type)]; }
 constexpr int64_t BytesOf(Type type) { return BitsOf(type) / 8; }
 constexpr int64_t BytesForBits(int64_t bits) { return (bits + 7) >> 3; }
 constexpr bool IsFloat(Type type) { return type >= Type::kHalf; }

@@ -1,7 +1,5 @@
-# One translation unit: parsing GoogleTest costs more than the tests do.
 add_executable(ascendc_test batch_norm_test.cc checker_test.cc cores_test.cc copies_test.cc elementwise_test.cc
   high_level_test.cc lanes_test.cc rewriter_test.cc)
-set_target_properties(ascendc_test PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(ascendc_test PRIVATE -O0 -fno-strict-aliasing)
 target_link_libraries(ascendc_test PRIVATE foothill_ascendc tiling_api foothill_rewriter GTest::gmock_main)
 add_test(NAME ascendc COMMAND ascendc_test --gtest_brief=1)

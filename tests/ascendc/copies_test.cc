@@ -73,6 +73,9 @@ TEST(Buffers, QueuesAreFirstInFirstOutAndPoolsOverlay) {
     EXPECT_EQ(x.Get<float>().GetPhyAddr(), first.GetPhyAddr() + 128);
     EXPECT_EQ(y.GetWithOffset<float>(8, 32).GetPhyAddr(), first.GetPhyAddr() + 160);
 
+    pipe.InitBuffer(y, 2, 64);
+    EXPECT_EQ(y.Get<float>().GetSize(), 16U);
+
     pipe.Reset();
     pipe.InitBuffer(x, 196608);
     EXPECT_EQ(x.Get<float>().GetPhyAddr(), first.GetPhyAddr());

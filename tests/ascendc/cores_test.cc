@@ -48,7 +48,7 @@ TEST(Cores, FlagsAndPollingOrderCores) {
     const TPipe pipe;
     SetAtomicAdd<int32_t>();
     DataCopy(arrived, Filled<int32_t>(8, 1), 8);
-    while (arrived.GetValue(0) != 48 || GetBlockIdx() < 0) {
+    while (arrived.GetValue(0) != 48) {
     }
   });
   EXPECT_EQ(arrived.data[7], 48);
@@ -118,7 +118,8 @@ TEST(Cores, TilingKeyAndWorkspace) {
   OnCores(2, [] {
     uint8_t workspace = 0;
     SetSysWorkspace(&workspace);
-    EXPECT_TRUE(TILING_KEY_IS(7) && !TILING_KEY_IS(0));
+    EXPECT_TRUE(TILING_KEY_IS(7));
+    EXPECT_FALSE(TILING_KEY_IS(0));
     EXPECT_EQ(reinterpret_cast<uintptr_t>(GetUserWorkspace(GetSysWorkSpacePtr())),
               reinterpret_cast<uintptr_t>(&workspace) + (16 << 20));
   });

@@ -142,8 +142,9 @@ void ExpectCast(double range) {
         const auto x = static_cast<double>(src.GetValue(i));
         double expected = RoundedBy(mode, x, 1);
         if constexpr (std::is_integral_v<To>) {
+          using Limits = std::numeric_limits<To>;
           expected =
-              std::clamp<double>(expected, std::numeric_limits<To>::min(), std::numeric_limits<To>::max());
+              std::clamp(expected, static_cast<double>(Limits::min()), static_cast<double>(Limits::max()));
         } else if (!std::is_same_v<To, From> && x != 0) {
           const int bits = std::is_same_v<To, float> ? 23 : std::is_same_v<To, half> ? 10 : 7;
           expected =

@@ -23,7 +23,11 @@ function(ascendc_library name)
 
   # The sources are compiled apart from the library, so that the launch headers, which compiling them writes,
   # exist before anything that links the library is compiled.
-  set_source_files_properties(${arg_UNPARSED_ARGUMENTS} PROPERTIES LANGUAGE CXX)
+  foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
+    if(source MATCHES "\\.(asc|cce)$")
+      set_source_files_properties("${source}" PROPERTIES LANGUAGE CXX)
+    endif()
+  endforeach()
   add_library(${objects} OBJECT ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${objects} PRIVATE Foothill::kernel)
   target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)

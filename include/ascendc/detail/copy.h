@@ -19,7 +19,7 @@ Padding PaddingOf(const AscendC::DataCopyPadExtParams<T>& pad) {
 
 namespace AscendC {
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of templates.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names of templates.
 #define FOOTHILL_DATA_COPY(Dst, Src)                                                           \
   template <class T>                                                                           \
   void DataCopy(const Dst<T>& dst, const Src<T>& src, int64_t count, FOOTHILL_CALL_SITE) {     \
@@ -30,7 +30,6 @@ namespace AscendC {
                 DataCopyEnhancedParams = {}, FOOTHILL_CALL_SITE) {                             \
     engine_::CopyBlocks({"DataCopy", site}, dst.view, src.view, engine_::ShapeOf(params));     \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 FOOTHILL_DATA_COPY(LocalTensor, GlobalTensor)
 FOOTHILL_DATA_COPY(GlobalTensor, LocalTensor)
 FOOTHILL_DATA_COPY(LocalTensor, LocalTensor)
@@ -52,6 +51,7 @@ FOOTHILL_DATA_COPY(LocalTensor, LocalTensor)
 FOOTHILL_DATA_COPY_PAD(DataCopyParams, uint64_t)
 FOOTHILL_DATA_COPY_PAD(DataCopyExtParams, T)
 #undef FOOTHILL_DATA_COPY_PAD
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define FOOTHILL_FILL(Name)                                                                             \
   template <class T>                                                                                    \

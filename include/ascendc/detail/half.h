@@ -73,6 +73,7 @@ class Float16Bits {
 };
 
 // Like types give their own type. Mixed operands use the built-in operators on float.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator.
 #define FOOTHILL_HALF_OPERATOR(op)                                                       \
   template <int kBits>                                                                   \
   constexpr Float16Bits<kBits> operator op(Float16Bits<kBits> a, Float16Bits<kBits> b) { \
@@ -83,6 +84,7 @@ FOOTHILL_HALF_OPERATOR(-)
 FOOTHILL_HALF_OPERATOR(*)
 FOOTHILL_HALF_OPERATOR(/)
 #undef FOOTHILL_HALF_OPERATOR
+// NOLINTEND(bugprone-macro-parentheses)
 
 using half = Float16Bits<10>;
 using bfloat16_t = Float16Bits<7>;

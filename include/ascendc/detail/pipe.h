@@ -136,6 +136,14 @@ class BufferOwner {
     buffer.view_ = ascendc::InitBuffer({"InitBuffer", site}, arena_, pos, bytes);
     return true;
   }
+  // A TBuf set up like a queue takes the room of `num` buffers, and is the first.
+  template <TPosition pos>
+  bool InitBuffer(AscendC::TBuf<pos>& buffer, int64_t num, int64_t bytes, FOOTHILL_CALL_SITE) {
+    AscendC::TQueBind<pos, pos, 1> queue;
+    InitBuffer(queue, num, bytes, site);
+    buffer.view_ = queue.template AllocTensor<uint8_t>(site).view;
+    return true;
+  }
   bool InitBufPool(BufferOwner& pool, int64_t bytes, FOOTHILL_CALL_SITE) {
     InitPool({"InitBufPool", site}, arena_, pool.arena_, bytes, nullptr);
     return true;

@@ -55,6 +55,16 @@ void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* f
   if (core.atomics.IsFull()) core.Wait({Pause::Reason::kReady, check.call});
 }
 
+// Kernels mostly walk GM in order, so the start of the next tile can arrive while this one is computed on.
+void PrefetchAfter(const uint8_t* tile, int64_t bytes) {
+  constexpr int64_t kLine = 64;
+  constexpr int64_t kMostBytes = 2048;
+  const uintptr_t next = reinterpret_cast<uintptr_t>(tile) + bytes;
+  for (int64_t offset = 0; offset < std::min(bytes, kMostBytes); offset += kLine) {
+    __builtin_prefetch(reinterpret_cast<const void*>(next + offset), 0, 2);
+  }
+}
+
 void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transfer) {
   const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
   if (dst.global != nullptr && check.core.atomic_mode != Atomic::kNone) {
@@ -63,6 +73,9 @@ void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transf
   uint8_t* to = Resolve(check, "dst", dst, transfer.Extent(transfer.dst_pitch), true);
   for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
     std::memmove(to + piece * transfer.dst_pitch, from + piece * transfer.src_pitch, transfer.bytes);
+  }
+  if (dst.global != nullptr || src.global != nullptr) {
+    PrefetchAfter(dst.global != nullptr ? to : from, transfer.pieces == 1 ? transfer.bytes : 0);
   }
 }
 

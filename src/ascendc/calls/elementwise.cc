@@ -40,11 +40,11 @@ void Elementwise(const Call& call, Op op, const Lanes& lanes, const Operand& dst
   const Checker check(call);
   const Type type = dst.type;
   op < Op::kAnd ? RequireArithmeticType(check, type) : RequireWholeBytes(check, type);
-  check.Require(IsFloat(type) || op < Op::kExp || op >= Op::kAnd, Rule::kType, "the tensors hold ",
-                NameOf(type), ", but this call takes half or float");
+  if (op >= Op::kExp && op < Op::kAnd) RequireFloatType(check, type);
   const bool widens = a.view != nullptr && a.type != type;
-  check.Require(!widens || (type == Type::kFloat && IsFloat(a.type)), Rule::kType, "dst holds ", NameOf(type),
-                ", but the sources hold ", NameOf(a.type));
+  if (widens && (type != Type::kFloat || !IsFloat(a.type))) {
+    check.Fail(Rule::kType, "dst holds ", NameOf(type), ", but the sources hold ", NameOf(a.type));
+  }
   if (op == Op::kShiftLeft || op == Op::kShiftRight) {
     check.Require(!IsFloat(type), Rule::kType, "the tensors hold ", NameOf(type),
                   ", but shifts take integers");

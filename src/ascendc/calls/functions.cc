@@ -77,8 +77,7 @@ void ApplyFunction(const Call& call, Function function, int64_t count, const Ope
   const Checker check(call);
   RequireArithmeticType(check, dst.type);
   const bool integer_power = function == Function::kPower && dst.type == Type::kInt32;
-  check.Require(IsFloat(dst.type) || integer_power, Rule::kType, "the tensors hold ", NameOf(dst.type),
-                ", but this call takes half or float");
+  if (!integer_power) RequireFloatType(check, dst.type);
   const Repeats repeats(check, Count(count), BitsOf(dst.type));
   const Strided to = repeats.Bind("dst", dst);
   const Strided first = repeats.Bind(b.view != nullptr ? "src0" : "src", a);

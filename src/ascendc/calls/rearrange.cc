@@ -193,6 +193,8 @@ void MergeSorted(const Call& call, Type type, const LocalView& dst, const MergeL
     const int64_t offset = repeat * total * kSize;
     std::array<const Record*, 4> from = {};
     for (int list = 0; list < lists; ++list) {
+      check.Require(check.UbOffset(*merge.lists[list]) % kSize == 0, Rule::kAlignment, kNames[list],
+                    " must start on an 8-byte record");
       from[list] = reinterpret_cast<const Record*>(
           check.LocalBytes(kNames[list], *merge.lists[list], offset, merge.lengths[list] * kSize));
     }

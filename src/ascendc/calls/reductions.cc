@@ -48,7 +48,7 @@ void ReduceAll(const Call& call, Reduction reduction, const Lanes& lanes, const 
   const Repeats repeats(check, lanes, 8 * size, kUbBytes / kBlockBytes);
   const Strided source = repeats.Bind("src", src);
   uint8_t* result = check.LocalResult("dst", dst, with_index ? 2 * size : size);
-  check.Local("the work tensor", work, 1);
+  check.LocalResult("the work tensor", work, 1);
   if (repeats.count() == 0 && reduction != Reduction::kSum) return;
 
   const uint8_t* values = source.data;
@@ -128,6 +128,7 @@ void ReduceAxis(const Call& call, Reduction reduction, const LocalView& dst, con
                 const Rows& rows, bool across_rows) {
   const Checker check(call);
   RequireArithmeticType(check, src.type);
+  if (rows.count == 0) return;
   check.RequireRange("the number of rows", rows.count, 1, kUbBytes);
   check.RequireRange("the length of a row", rows.length, 1, rows.pitch);
   const int64_t size = BytesOf(src.type);

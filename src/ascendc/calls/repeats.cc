@@ -60,6 +60,11 @@ void RequireWholeBytes(const Checker& check, Type type) {
   check.Require(type != Type::kInt4, Rule::kType, "int4b_t is only for copies and Cast");
 }
 
+void RequireFloatType(const Checker& check, Type type) {
+  if (!IsFloat(type))
+    check.Fail(Rule::kType, "the tensors hold ", NameOf(type), ", but this call takes half or float");
+}
+
 void RequireArithmeticType(const Checker& check, Type type) {
   RequireWholeBytes(check, type);
   if (type != Type::kBfloat16) return;
@@ -93,15 +98,12 @@ Repeats::Repeats(const Checker& check, const Lanes& lanes, int64_t widest_bits, 
   count_ = usual_.end > 0 ? lanes.repeats : 0;
 }
 
-Strided Repeats::Bind(const char* name, const Operand& operand) const {
+Strided Repeats::BindStrides(const char* name, const Operand& operand) const {
   Strided bound;
-  if (operand.view == nullptr) return bound;
+
   bound.bits = BitsOf(operand.type);
   const int64_t dense_repeat_bytes = lanes_ * bound.bits / 8;
-  if (count_form_) {
-    bound.repeat_bytes = dense_repeat_bytes;
-    bound.extent = BytesForBits(end() * bound.bits);
-  } else if (count_ > 0) {
+  if (count_ > 0) {
     check_.RequireRange("a block stride", operand.block_stride, 0, UINT16_MAX);
     check_.RequireRange("a repeat stride", operand.repeat_stride, 0, UINT16_MAX);
     bound.block_bytes = operand.block_stride * kBlockBytes;

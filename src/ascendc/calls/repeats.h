@@ -59,7 +59,13 @@ class Repeats {
   int64_t end() const { return count_ == 0 ? 0 : (count_ - 1) * lanes_ + last_.end; }
   bool has_gaps() const { return !last_.dense || (count_ > 1 && usual_.end != lanes_); }
 
-  Strided Bind(const char* name, const Operand& operand) const;
+  Strided Bind(const char* name, const Operand& operand) const {
+    if (operand.view == nullptr) return {};
+    if (!count_form_) return BindStrides(name, operand);
+    const int64_t bits = BitsOf(operand.type);
+    const int64_t extent = BytesForBits(end() * bits);
+    return {check_.Local(name, *operand.view, extent), bits, kBlockBytes, lanes_ * bits >> 3, extent};
+  }
 
   // Receives dense runs; `first` numbers the run's first lane as end() does.
   using Kernel =
@@ -68,6 +74,8 @@ class Repeats {
   void Map(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const;
 
  private:
+  Strided BindStrides(const char* name, const Operand& operand) const;
+
   const Checker& check_;
   int64_t lanes_;
   int64_t count_ = 0;
@@ -79,6 +87,7 @@ class Repeats {
 // Refuses int4b_t, which only copies and Cast take, and warns of bfloat16_t.
 void RequireArithmeticType(const Checker& check, Type type);
 void RequireWholeBytes(const Checker& check, Type type);
+void RequireFloatType(const Checker& check, Type type);
 
 inline bool TestBit(const uint8_t* bits, int64_t index) { return (bits[index >> 3] >> (index & 7) & 1) != 0; }
 

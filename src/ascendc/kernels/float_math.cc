@@ -69,11 +69,24 @@ void MapRun(void* to, const void* first, const void* second, ascendc::Scalar sca
   const auto* a = static_cast<const T*>(first);
   const auto* b = static_cast<const T*>(second);
   const Floats constant = Splat(static_cast<float>(ascendc::ValueOf<T>(scalar)));
-  ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+  const auto step = [&](int64_t i, auto lanes, bool has_b) FOOTHILL_INLINE {
     constexpr bool kReadsDst = op == Op::kMulAddDst || op == Op::kFusedMulAdd;
-    const Floats y = op < Op::kAbs && b != nullptr ? Load(b + i, lanes) : constant;
+    const Floats y = op < Op::kAbs && has_b ? Load(b + i, lanes) : constant;
     Store(Formula<op>(Load(a + i, lanes), y, kReadsDst ? Load(dst + i, lanes) : constant), dst + i, lanes);
-  });
+  };
+  int64_t done = 0;
+  // For the cheapest formulas, on data that is in the cache, the loop itself would be most of the work.
+  if constexpr (op <= Op::kMul && kLanes > 1) {
+    const auto unrolled = [&](bool has_b) FOOTHILL_INLINE {
+      for (; done + 4 * kLanes <= count; done += 4 * kLanes) {
+#pragma GCC unroll 4
+        for (int k = 0; k < 4; ++k) step(done + k * kLanes, AllLanes(), has_b);
+      }
+    };
+    b != nullptr ? unrolled(true) : unrolled(false);
+  }
+  ForEachVector(count - done,
+                [&](int64_t i, auto lanes) FOOTHILL_INLINE { step(done + i, lanes, b != nullptr); });
 }
 
 template <class T, size_t... kOps>

@@ -17,8 +17,6 @@ std::atomic<uint64_t> last_serial = 0;
 
 }  // namespace
 
-constinit thread_local Core* Core::current_ = nullptr;
-
 Core::Core(const LaunchInfo& launch, int64_t index)
     : launch(launch), index(index), serial(++last_serial), workspace(launch.workspace) {}
 

@@ -124,7 +124,8 @@ class Core {
  private:
   static void Main(void* core);
 
-  static constinit thread_local Core* current_;
+  // Every call reads it, and the default model would cost a call into the loader each time.
+  [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Core* current_ = nullptr;
   Fiber::Lease fiber_;
   bool cancelled_ = false;
   int reads_in_slice_ = 0;
