@@ -85,7 +85,7 @@ std::optional<GlobalBlock> FindGlobalBlock(uintptr_t address) {
   if (!block) return std::nullopt;
   return GlobalBlock{{block->begin, block->begin + block->size},
                      block->begin + RoundUpToBlock(static_cast<int64_t>(block->size)),
-                     block->kind == MemoryKind::kDevice ? "aclrtMalloc" : "aclrtMallocHost",
+                     AllocatorName(block->kind),
                      block->freed};
 }
 

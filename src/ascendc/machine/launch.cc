@@ -8,6 +8,7 @@
 #include "ascendc/machine/global_memory.h"
 #include "ascendc/machine/scheduler.h"
 #include "runtime/api_guard.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/stream.h"
 
 namespace foothill::ascendc {
@@ -52,6 +53,13 @@ bool FindArgumentAllocations(LaunchInfo& launch) {
   return any_host;
 }
 
+// For the log and the trace. Which bytes a kernel will touch is not known, so strict mode is told of none.
+std::shared_ptr<TaskDetails> DetailsOf(const LaunchConfig& config) {
+  if (!Diagnostics::Get().observes_tasks()) return nullptr;
+  return std::make_shared<TaskDetails>(
+      TaskDetails{Concat("blockDim ", config.block_dim), config.kernel_name});
+}
+
 // Most hosts ignore what a launch returns, so failures are printed as well.
 uint32_t Reported(Route route, FunctionRef<void()> body) {
   const int32_t status = Guard(NameOf(route), body);
@@ -77,7 +85,7 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
   return Reported(config.route, [&] {
     Check(Core::Current() == nullptr, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "kernel ", config.kernel_name,
           " was launched from inside another kernel");
-    RefuseCallsAfterFork();
+    NoteFirstUse();
     LaunchInfo launch{config.kernel_name, kernel, config.block_dim, next_tiling_key,
                       CheckLevelFromEnvironment()};
     const bool uses_host_memory = FindArgumentAllocations(launch);
@@ -100,8 +108,10 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
         throw;
       }
     };
-    stream->Enqueue(
-        {.call = NameOf(config.route), .work = std::move(work), .writes_ordinary_memory = uses_host_memory});
+    stream->Enqueue({.call = NameOf(config.route),
+                     .work = std::move(work),
+                     .writes_ordinary_memory = uses_host_memory,
+                     .details = DetailsOf(config)});
   });
 }
 
