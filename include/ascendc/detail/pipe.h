@@ -10,6 +10,9 @@ constexpr bool IsVectorPosition(AscendC::TPosition position) {
   using AscendC::TPosition;
   return position == TPosition::GM || (position >= TPosition::VECIN && position <= TPosition::LCM);
 }
+constexpr AscendC::TPosition SideInUb(AscendC::TPosition src, AscendC::TPosition dst) {
+  return src == AscendC::TPosition::GM ? dst : src;
+}
 class BufferOwner;
 
 }  // namespace foothill::ascendc
@@ -127,8 +130,7 @@ class BufferOwner {
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   bool InitBuffer(AscendC::TQueBind<src, dst, depth, mask>& queue, int64_t num, int64_t bytes,
                   FOOTHILL_CALL_SITE) {
-    queue.handle_ =
-        InitQueue({"InitBuffer", site}, arena_, src == TPosition::GM ? dst : src, depth, num, bytes);
+    queue.handle_ = InitQueue({"InitBuffer", site}, arena_, SideInUb(src, dst), depth, num, bytes);
     return true;
   }
   template <TPosition pos>
