@@ -1,0 +1,3 @@
+from foothill._cli import main
+
+main()

@@ -1,0 +1,138 @@
+#include "device/memory.h"
+
+#include <acl/acl.h>
+#include <c10/core/CachingDeviceAllocator.h>
+
+#include <array>
+#include <atomic>
+
+#include "device/host_blocks.h"
+#include "device/process.h"
+#include "operators/runtime.h"
+
+namespace foothill::bridge {
+namespace {
+
+constexpr size_t kCountedUnit = 512;  // the card's allocator rounds every request up to this
+
+class Gauge {
+ public:
+  void Add(int64_t amount) {
+    const int64_t now = current_ += amount;
+    total_ += amount;
+    for (int64_t peak = peak_; peak < now && !peak_.compare_exchange_weak(peak, now);) {
+    }
+  }
+  void Remove(int64_t amount) { current_ -= amount; }
+  void ResetPeak() { peak_ = current_.load(); }
+  void ResetTotals() {
+    total_ = 0;
+    at_reset_ = current_.load();
+  }
+  int64_t current() const { return current_; }
+
+  c10::CachingAllocator::StatArray Report() const {
+    c10::CachingAllocator::StatArray pools;
+    auto& all = pools[static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE)];
+    all.current = current_;
+    all.peak = peak_;
+    all.allocated = total_;
+    all.freed = at_reset_ + all.allocated - all.current;
+    return pools;
+  }
+
+ private:
+  std::atomic<int64_t> current_{0}, peak_{0}, total_{0}, at_reset_{0};
+};
+
+struct Usage {
+  Gauge blocks, bytes;
+};
+
+Usage& UsageOf(c10::DeviceIndex device) {
+  static std::array<Usage, kMaxDevices> usage;
+  return usage[device];
+}
+
+struct NpuBlock {
+  c10::DataPtr host;
+  int64_t counted_bytes;
+  c10::DeviceIndex device;
+  int64_t format = ACL_FORMAT_UNDEFINED;
+};
+
+void FreeNpuBlock(void* context) {
+  const std::unique_ptr<NpuBlock> block(static_cast<NpuBlock*>(context));
+  if (block->counted_bytes == 0) return;
+  UsageOf(block->device).blocks.Remove(1);
+  UsageOf(block->device).bytes.Remove(block->counted_bytes);
+}
+
+class CountingAllocator final : public c10::DeviceAllocator {
+ public:
+  c10::DataPtr allocate(size_t bytes) override {
+    UseDevice();
+    return LabelAsNpu(HostBlocks().allocate(bytes), bytes, ResolveDevice(-1));
+  }
+  void copy_data(void* to, const void* from, size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
+
+  bool initialized() override { return DeviceWasUsed(); }
+  void emptyCache(c10::MempoolId_t /*pool*/) override { ReleaseIdleBlocks(); }
+  // Work is finished when its call returns, so no stream can still be using a freed block.
+  void recordStream(const c10::DataPtr& /*block*/, c10::Stream /*stream*/) override {}
+
+  c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex device) override {
+    const Usage& usage = UsageOf(ResolveDevice(device));
+    c10::CachingDeviceAllocator::DeviceStats stats;
+    stats.allocation = stats.active = stats.segment = usage.blocks.Report();
+    stats.allocated_bytes = stats.active_bytes = stats.reserved_bytes = stats.requested_bytes =
+        usage.bytes.Report();
+    return stats;
+  }
+  void resetAccumulatedStats(c10::DeviceIndex device) override {
+    Usage& usage = UsageOf(ResolveDevice(device));
+    usage.blocks.ResetTotals();
+    usage.bytes.ResetTotals();
+  }
+  void resetPeakStats(c10::DeviceIndex device) override {
+    Usage& usage = UsageOf(ResolveDevice(device));
+    usage.blocks.ResetPeak();
+    usage.bytes.ResetPeak();
+  }
+  std::pair<size_t, size_t> getMemoryInfo(c10::DeviceIndex device) override {
+    const auto used = static_cast<size_t>(UsageOf(ResolveDevice(device)).bytes.current());
+    size_t free = 0, total = 0;
+    EnterRuntime();
+    CheckAcl(aclrtGetMemInfo(ACL_HBM_MEM, &free, &total));
+    return {free - std::min(free, used), total};
+  }
+};
+
+}  // namespace
+
+c10::Allocator& NpuAllocator() {
+  static auto* const allocator = new CountingAllocator;
+  return *allocator;
+}
+
+c10::DataPtr LabelAsNpu(c10::DataPtr host, size_t bytes, c10::DeviceIndex device) {
+  void* data = host.get();
+  const auto counted =
+      data ? static_cast<int64_t>((bytes + kCountedUnit - 1) / kCountedUnit * kCountedUnit) : 0;
+  auto* block = new NpuBlock{std::move(host), counted, device};
+  if (counted != 0) {
+    UsageOf(device).blocks.Add(1);
+    UsageOf(device).bytes.Add(counted);
+  }
+  return {data, block, &FreeNpuBlock, c10::Device(kNpu, device)};
+}
+
+int64_t& FormatTag(const c10::Storage& storage) {
+  auto* block = storage.data_ptr().cast_context<NpuBlock>(&FreeNpuBlock);
+  TORCH_CHECK(block, "only storage allocated on an npu has a format");
+  return block->format;
+}
+
+}  // namespace foothill::bridge

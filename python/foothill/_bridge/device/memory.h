@@ -1,0 +1,20 @@
+// Device memory is host memory with an npu label, counted per device.
+#pragma once
+
+#include <c10/core/Allocator.h>
+#include <c10/core/Storage.h>
+
+#include <cstdint>
+
+namespace foothill::bridge {
+
+// Allocates on the calling thread's device.
+c10::Allocator& NpuAllocator();
+
+// Labels `bytes` of host memory as belonging to a device, and counts them until they are freed.
+c10::DataPtr LabelAsNpu(c10::DataPtr host, size_t bytes, c10::DeviceIndex device);
+
+// The Ascend format (an aclFormat, -1 if never set) of an npu storage. It does not affect the bytes.
+int64_t& FormatTag(const c10::Storage& storage);
+
+}  // namespace foothill::bridge
