@@ -1,0 +1,39 @@
+"""The backend "hccl": Gloo, which the bridge hands CPU aliases of npu tensors."""
+
+import functools
+from datetime import timedelta
+from typing import Any
+
+import torch.distributed as dist
+
+
+def is_hccl_available() -> bool:
+    return dist.is_available() and dist.is_gloo_available()
+
+
+def _create_group(store: Any, rank: int, size: int, timeout: timedelta) -> Any:
+    return dist.ProcessGroupGloo(store, rank, size, timeout)
+
+
+def _serve_cpu_wherever_npu_is_served() -> None:
+    """Aliases are CPU tensors, so a group made as "npu:hccl" (the default) needs a CPU backend as well."""
+    config_class = dist.distributed_c10d.BackendConfig
+    parse = config_class.__init__
+
+    @functools.wraps(parse)
+    def parse_and_add_cpu(self: Any, *args: Any, **kwargs: Any) -> None:
+        parse(self, *args, **kwargs)
+        if self.device_backend_map.get("npu") == "hccl":
+            self.device_backend_map.setdefault("cpu", "hccl")
+
+    config_class.__init__ = parse_and_add_cpu  # type: ignore[method-assign]
+
+
+def install() -> None:
+    dist.is_hccl_available = is_hccl_available  # type: ignore[attr-defined]
+    if not is_hccl_available():
+        return
+    defaults = dict(dist.Backend.default_device_backend_map)
+    dist.Backend.register_backend("hccl", _create_group, devices=["npu", "cpu"])
+    dist.Backend.default_device_backend_map.update(defaults, npu="hccl")
+    _serve_cpu_wherever_npu_is_served()

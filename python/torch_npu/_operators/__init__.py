@@ -1,0 +1,1 @@
+"""torch.ops.npu, and the aten kernels that are simplest in Python."""

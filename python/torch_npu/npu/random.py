@@ -1,0 +1,67 @@
+"""The devices' default generators."""
+
+from collections.abc import Iterable
+
+import torch
+
+from torch_npu.npu._devices import Device, device_count, existing_index, is_available
+
+__all__ = [
+    "get_rng_state",
+    "get_rng_state_all",
+    "initial_seed",
+    "manual_seed",
+    "manual_seed_all",
+    "seed",
+    "seed_all",
+    "set_rng_state",
+    "set_rng_state_all",
+]
+
+
+def _default_generator(device: Device = None) -> torch.Generator:
+    index = existing_index(device)
+    with torch._C._DisableTorchDispatch():  # seeding is real under FakeTensorMode too
+        return torch.ops.foothill_bridge.default_generator(index)
+
+
+def manual_seed(seed: int) -> None:
+    if is_available():
+        _default_generator().manual_seed(int(seed))
+
+
+def manual_seed_all(seed: int) -> None:
+    for index in range(device_count()):
+        _default_generator(index).manual_seed(int(seed))
+
+
+def seed() -> None:
+    if is_available():
+        _default_generator().seed()
+
+
+def seed_all() -> None:
+    if is_available():
+        manual_seed_all(_default_generator().seed())
+
+
+def initial_seed() -> int:
+    return _default_generator().initial_seed()
+
+
+def get_rng_state(device: Device = "npu") -> torch.Tensor:
+    """The seed and the offset, as 16 bytes."""
+    return _default_generator(device).get_state()
+
+
+def get_rng_state_all() -> list[torch.Tensor]:
+    return [get_rng_state(index) for index in range(device_count())]
+
+
+def set_rng_state(new_state: torch.Tensor, device: Device = "npu") -> None:
+    _default_generator(device).set_state(new_state)
+
+
+def set_rng_state_all(new_states: Iterable[torch.Tensor]) -> None:
+    for index, state in enumerate(new_states):
+        set_rng_state(state, index)
