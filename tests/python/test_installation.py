@@ -1,0 +1,163 @@
+"""The installed package: its command, the bridge's cache, importing and forking."""
+
+import shutil
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import foothill
+from support import run, run_python
+
+FOOTHILL = (sys.executable, "-m", "foothill")
+
+
+@pytest.fixture(scope="module")
+def built_bridge():
+    return run(*FOOTHILL, "build").stdout.strip()
+
+
+def test_info():
+    output = run(*FOOTHILL, "info", FOOTHILL_NUM_THREADS=3).stdout
+    rows = {name: value.strip() for name, value in (line.split(":", 1) for line in output.splitlines())}
+    assert (rows["version"], rows["threads"], rows["devices"]) == (
+        foothill.__version__,
+        "3",
+        "2 x Ascend910B1",
+    )
+    assert rows["instruction set"] in ("avx512", "avx2", "neon", "baseline")
+
+
+def test_info_explains_a_bad_setting():
+    result = run(*FOOTHILL, "info", check=False, FOOTHILL_NUM_THREADS="many")
+    assert (
+        result.returncode == 1
+        and "FOOTHILL_NUM_THREADS" in result.stderr
+        and "Traceback" not in result.stderr
+    )
+
+
+def test_env_is_enough_to_build_and_run_a_program(tmp_path):
+    (tmp_path / "chip.cc").write_text(
+        "#include <cstdio>\n#include <acl/acl.h>\n#include <aclnnop/aclnn_dequant_bias.h>\n"
+        "int main() { std::puts(aclrtGetSocName()); }\n"
+    )
+    script = (
+        'eval "$("$0" -m foothill env)" && cd "$1" && c++ chip.cc -lopapi -lnnopbase -lascendcl && ./a.out'
+    )
+    assert run("sh", "-c", script, sys.executable, tmp_path).stdout == "Ascend910B1\n"
+
+
+def test_the_libraries_need_no_system_highway_or_tbb():
+    lines = run("ldd", foothill.prefix() / "lib64" / "libopapi.so").stdout.splitlines()
+    bundled = [line for line in lines if "libhwy" in line or "libtbb" in line]
+    assert bundled and all(str(foothill.prefix()) in line for line in bundled)
+
+
+def test_importing_torch_never_builds(tmp_path):
+    result = run_python("import torch; print(hasattr(torch, 'npu'))", FOOTHILL_CACHE_DIR=tmp_path)
+    assert (result.stdout, result.stderr, list(tmp_path.iterdir())) == ("False\n", "", [])
+
+
+def test_the_device_loads_with_torch_only_once_torch_npu_has_been_imported(tmp_path, built_bridge):
+    shutil.copy(built_bridge, tmp_path)
+    has_npu = "import torch, foothill.torch; print(hasattr(torch, 'npu'))"
+    assert run_python(has_npu, FOOTHILL_CACHE_DIR=tmp_path).stdout == "False\n"
+    assert run_python("import torch_npu", FOOTHILL_CACHE_DIR=tmp_path).stderr == ""
+    assert run_python(has_npu, FOOTHILL_CACHE_DIR=tmp_path).stdout == "True\n"
+    assert (
+        run_python(has_npu, FOOTHILL_CACHE_DIR=tmp_path, TORCH_DEVICE_BACKEND_AUTOLOAD=0).stdout == "False\n"
+    )
+
+
+def test_processes_that_start_together_build_once(tmp_path, built_bridge):
+    compiler = tmp_path / "slow-compiler"
+    compiler.write_text(f'#!/bin/sh\nfor output; do :; done\nsleep 1\ncp "{built_bridge}" "$output"\n')
+    compiler.chmod(0o755)
+    use = "import torch, torch_npu; print(torch.ones(3).npu().sum().item())"
+    with ThreadPoolExecutor(3) as pool:
+        jobs = [
+            pool.submit(run_python, use, CXX=compiler, FOOTHILL_CACHE_DIR=tmp_path / "cache")
+            for _ in range(3)
+        ]
+    assert [job.result().stdout for job in jobs] == ["3.0\n"] * 3
+    assert sum(job.result().stderr.count("building the bridge") for job in jobs) == 1
+
+
+@pytest.mark.parametrize(
+    ("prelude", "environment", "message"),
+    [
+        ("", {"CXX": "no-such-compiler"}, "needs a C++20 compiler"),
+        ("", {"CXX": "false"}, "could not build its bridge"),
+        ("", {"FOOTHILL_CACHE_DIR": "/dev/null/cache"}, "set FOOTHILL_CACHE_DIR"),
+        ("import torch; torch.__version__ = '2.1.0'; ", {}, "or later, but this is 2.1.0"),
+    ],
+)
+def test_a_failed_build_says_why(tmp_path, prelude, environment, message):
+    result = run_python(
+        f"{prelude}import torch_npu", check=False, **{"FOOTHILL_CACHE_DIR": tmp_path, **environment}
+    )
+    assert result.returncode == 1 and message in result.stderr.rpartition("BridgeError:")[2]
+
+
+def test_a_library_that_probes_for_the_npu_leaves_a_gpu_its_place():
+    source = """
+        import torch
+        torch.version.hip = "7.0"
+        exec("import torch_npu", {"__name__": "transformers.utils"})
+        print(torch.npu.is_available(), torch._C._get_privateuse1_backend_name())
+    """
+    assert run_python(source, TORCH_DEVICE_BACKEND_AUTOLOAD=0).stdout == "False privateuseone\n"
+
+
+def test_transformers_works_without_a_compiler(tmp_path):
+    source = "from transformers import GPT2Model, utils; print(utils.is_torch_npu_available())"
+    result = run_python(source, CXX="no-such-compiler", FOOTHILL_CACHE_DIR=tmp_path)
+    assert result.stdout == "False\n" and "needs a C++20 compiler" in result.stderr
+
+
+@pytest.mark.parametrize(("visible", "expected"), [("1", "1 True"), ("", "0 False")])
+def test_visible_devices(visible, expected):
+    source = "import torch, torch_npu; print(torch.npu.device_count(), torch.accelerator.is_available())"
+    assert run_python(source, ASCEND_RT_VISIBLE_DEVICES=visible).stdout.strip() == expected
+
+
+def test_a_fork_works_before_first_use_and_is_refused_after():
+    result = run_python("""
+        import os, signal, torch, torch_npu
+
+        def use_device():
+            x = torch.ones(64, 64, 256, device="npu")
+            return torch_npu.batch_norm_reduce(x.exp().log(), 0)[0].sum().round().item()
+
+        def in_child():
+            if os.fork():
+                return os.wait()
+            signal.alarm(60)
+            try:
+                torch.manual_seed(0)
+                print(use_device(), flush=True)
+            except RuntimeError as error:
+                print(error, flush=True)
+            os._exit(0)
+
+        torch.ones(1 << 20).exp()
+        assert torch.npu.is_available() and not torch.npu.is_initialized()
+        in_child()
+        use_device()
+        in_child()
+    """)
+    before, after = result.stdout.splitlines()
+    assert before == "1048576.0" and "'spawn' start method" in after
+
+
+def test_operators_run_on_pytorchs_threads_and_start_none():
+    result = run_python("""
+        import os, torch, foothill.torch
+        torch.set_num_threads(2)
+        x = torch.ones(64, 64, 1024).exp()
+        before = len(os.listdir("/proc/self/task"))
+        foothill.torch.batch_norm_reduce(x)
+        print(len(os.listdir("/proc/self/task")) - before)
+    """)
+    assert result.stdout == "0\n"
