@@ -20,6 +20,8 @@ target_link_libraries(ascendcl PRIVATE foothill_core)
 
 foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
 foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
+# Kernels interleave independent chains of instructions on purpose, and these two passes of GCC's would undo that.
+target_compile_options(opapi PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
 target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE foothill_core)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_core)
 # Clients dlopen libopapi.so and look up the other libraries' calls through its handle.

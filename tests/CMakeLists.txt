@@ -17,6 +17,16 @@ foothill_add_tests(core foothill_device_main foothill_core)
 foothill_add_tests(runtime foothill_device_main foothill_core)
 foothill_add_tests(ops foothill_device_main)
 foothill_add_tests(process foothill_verify foothill_core GTest::gmock_main)
+# It replaces operator new, as the sanitizers do.
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  foothill_add_tests(allocation foothill_verify GTest::gtest_main)
+endif()
+
+add_subdirectory(fuzz)
+
+# Built by `make test-long` only.
+add_executable(long_test EXCLUDE_FROM_ALL long/soak_test.cc)
+target_link_libraries(long_test PRIVATE foothill_device_main foothill_core)
 
 # Strict mode must have nothing to say about correct programs.
 function(foothill_add_strict_test name)

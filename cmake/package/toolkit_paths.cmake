@@ -10,6 +10,9 @@ foreach(part acllib fwkacllib runtime)
 endforeach()
 
 file(MAKE_DIRECTORY "${root}/lib64/stub" "${root}/compiler" "${root}/opp")
-foreach(name ascendcl nnopbase opapi foothill_core acl_op_compiler runtime ascend_hal)
-  file(CREATE_LINK "../lib${name}.so" "${root}/lib64/stub/lib${name}.so" SYMBOLIC)
+foreach(name ascendcl nnopbase opapi acl_op_compiler runtime ascend_hal tiling_api register platform graph_base
+    ascendalog foothill_core foothill_ascendc)
+  if(EXISTS "${root}/lib64/lib${name}.so")
+    file(CREATE_LINK "../lib${name}.so" "${root}/lib64/stub/lib${name}.so" SYMBOLIC)
+  endif()
 endforeach()

@@ -14,7 +14,7 @@ namespace foothill::HWY_NAMESPACE {
 template <class To, class From>
 void ConvertRun(To* to, const From* from, int64_t count, StoreMode mode) {
   ForEachOutputVector(count, to, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    PrefetchAhead(from + i);
+    PrefetchAhead(from + i, lanes);
     Store(Load(from + i, lanes), to + i, lanes);
   });
 }

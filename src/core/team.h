@@ -13,13 +13,13 @@ class Team {
 
   int size() const { return size_; }
 
-  // Calls work(context) `workers` times, on as many threads as are free, this one included.
+  // Calls work(context) `workers` times, from 2 to size(), on as many threads as are free, this one included.
   void Run(int workers, void (*work)(void*), void* context);
 
  private:
   struct Arena;
 
-  int size_;
+  int size_ = 1;
   std::unique_ptr<Arena> arena_;
 };
 

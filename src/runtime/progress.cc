@@ -12,7 +12,8 @@ namespace {
 constexpr std::chrono::microseconds kSpinTime(40);
 
 bool SpinningCanPay() {
-  static const bool has_second_cpu = UsableCpuCount() > 1;
+  // Without reading the cgroup files, which allocates: waiting must not throw.
+  static const bool has_second_cpu = UsableCpuCount(CgroupLimits()) > 1;
   return has_second_cpu;
 }
 

@@ -20,7 +20,7 @@ inline void InChild(const std::function<void()>& body) {
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
-    alarm(120);
+    alarm(60);
     EXPECT_NO_THROW(body());
     std::exit(testing::Test::HasFailure() ? 1 : 0);
   }

@@ -68,11 +68,24 @@ Argument& Case::AddTensor(const char* name, Argument::Role role, aclDataType dty
   const Memory guarded = Pick({Memory::kEndsAtGuard, Memory::kEndsAtGuard, Memory::kStartsAtGuard});
   argument.tensor = std::make_unique<Tensor>(ChooseLayout(argument, dtype, shape),
                                              options_.on_device ? Memory::kDevice : guarded);
+  const Buffer& buffer = argument.tensor->buffer();
   // All ones is NaN in every float type, so stray reads and missing writes both show.
-  std::memset(argument.tensor->buffer().data(), 0xFF, argument.tensor->buffer().size());
-  for (int64_t i = 0; role != Argument::Role::kOutput && i < argument.tensor->count(); ++i) {
-    const double fraction = static_cast<double>(random_() >> 11) * 0x1p-53;
-    argument.tensor->Set(i, values.lowest + fraction * (values.highest - values.lowest));
+  std::memset(buffer.data(), 0xFF, buffer.size());
+  if (role == Argument::Role::kOutput) return argument;
+
+  const auto draw = [&] {
+    return values.lowest + static_cast<double>(random_() >> 11) * 0x1p-53 * (values.highest - values.lowest);
+  };
+  const int64_t count = argument.tensor->count();
+  const int64_t size = SizeOf(dtype);
+  // Large dense tensors repeat a prime number of values, which is quicker and lines up with no shape.
+  constexpr int64_t kPeriod = 262147;
+  if (count > kPeriod && buffer.size() == count * size) {
+    for (int64_t i = 0; i < kPeriod; ++i) Encode(dtype, draw(), buffer.data() + i * size);
+    for (int64_t i = kPeriod; i < count; i += kPeriod)
+      std::memcpy(buffer.data() + i * size, buffer.data(), std::min(kPeriod, count - i) * size);
+  } else {
+    for (int64_t i = 0; i < count; ++i) argument.tensor->Set(i, draw());
   }
   return argument;
 }

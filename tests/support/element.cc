@@ -1,9 +1,9 @@
 #include "support/element.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
-#include <limits>
 #include <stdexcept>
 
 namespace foothill::test {
@@ -61,6 +61,13 @@ void WithNativeType(aclDataType dtype, const Function& function) {
   throw std::logic_error("the tests have no codec for this dtype");
 }
 
+const std::array<float, 65536>* AllValuesOf(aclDataType dtype) {
+  auto* values = new std::array<float, 65536>;
+  for (int bits = 0; bits < 65536; ++bits)
+    (*values)[bits] = static_cast<float>(DecodeShort(FormatOf(dtype), bits));
+  return values;
+}
+
 bool IsShortFloat(aclDataType dtype) { return dtype == ACL_FLOAT16 || dtype == ACL_BF16; }
 
 }  // namespace
@@ -74,12 +81,16 @@ int64_t SizeOf(aclDataType dtype) {
 bool IsFloat(aclDataType dtype) { return IsShortFloat(dtype) || dtype == ACL_FLOAT || dtype == ACL_DOUBLE; }
 
 double Decode(aclDataType dtype, const void* element) {
+  static const auto* const half_values = AllValuesOf(ACL_FLOAT16);
+  static const auto* const bfloat_values = AllValuesOf(ACL_BF16);
   double value = 0;
   WithNativeType(dtype, [&](auto native) {
     std::memcpy(&native, element, sizeof(native));
     value = static_cast<double>(native);
   });
-  return IsShortFloat(dtype) ? DecodeShort(FormatOf(dtype), static_cast<uint16_t>(value)) : value;
+  return IsShortFloat(dtype)
+             ? (*(dtype == ACL_BF16 ? bfloat_values : half_values))[static_cast<size_t>(value)]
+             : value;
 }
 
 void Encode(aclDataType dtype, double value, void* element) {

@@ -10,19 +10,20 @@
 namespace foothill {
 
 template <class Function>
-Function* ForCurrentInstructionSet(Function* baseline, std::type_identity_t<Function*> avx2,
-                                   std::type_identity_t<Function*> avx512) {
-  const InstructionSet set = CurrentInstructionSet();
+Function* ForInstructionSet(InstructionSet set, Function* baseline, std::type_identity_t<Function*> avx2,
+                            std::type_identity_t<Function*> avx512) {
   if (set == InstructionSet::kAvx512) return avx512;
   return set == InstructionSet::kAvx2 ? avx2 : baseline;
 }
 
 }  // namespace foothill
 
+#define FOOTHILL_COPIES_OF(function) \
+  &HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), HWY_CHOOSE_AVX3(function)
+
 // A pointer to HWY_NAMESPACE::function for the current instruction set. Use it under HWY_ONCE.
-#define FOOTHILL_DISPATCH(function)                                                               \
-  ::foothill::ForCurrentInstructionSet(&HWY_STATIC_DISPATCH(function), HWY_CHOOSE_AVX2(function), \
-                                       HWY_CHOOSE_AVX3(function))
+#define FOOTHILL_DISPATCH(function) \
+  ::foothill::ForInstructionSet(::foothill::CurrentInstructionSet(), FOOTHILL_COPIES_OF(function))
 
 // Marks a lambda that handles vectors: it needs the target's instructions, and must melt into its loop.
 #define FOOTHILL_INLINE HWY_ATTR __attribute__((always_inline))

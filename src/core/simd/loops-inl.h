@@ -11,7 +11,7 @@
 #include <cstdint>
 
 #include "core/partition.h"
-#include "core/simd/vector-inl.h"
+#include "core/simd/pair-inl.h"
 #include "core/store_mode.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -31,34 +31,49 @@ HWY_INLINE void ForEachVector(int64_t count, const Body& body) {
   }
 }
 
-// For a body that stores to out + index. With StoreMode::kStreamed, the whole cache lines of `out` bypass the
-// cache, and so would any other store given the same `lanes`. Which lane an element gets depends on the
-// address, so the body must not combine lanes.
+// For a body that is written for a Pair of vectors as well as for one.
+template <class Body>
+HWY_INLINE void ForEachPair(int64_t begin, int64_t end, const Body& body) {
+  int64_t i = begin;
+  for (; i + 2 * kLanes <= end; i += 2 * kLanes) body(i, Twice<AllLanes>());
+  if (i + kLanes <= end) {
+    body(i, AllLanes());
+    i += kLanes;
+  }
+  if constexpr (kLanes > 1) {
+    if (i < end) body(i, FirstLanes{end - i});
+  }
+}
+
+// ForEachPair for a body that stores to out + index. With
+// StoreMode::kStreamed, the whole cache lines of `out` bypass the cache, and so would any other store given
+// the same `lanes`. Which lane an element gets depends on the address, so the body must not combine lanes.
 template <class T, class Body>
 HWY_INLINE void ForEachOutputVector(int64_t count, const T* out, StoreMode mode, const Body& body) {
-  if constexpr (kLanes * sizeof(T) < 16) {
-    ForEachVector(count, body);
-  } else {
-    constexpr int64_t kPerLine = kCacheLine / sizeof(T);
-    const int64_t to_next_line = ElementsToNextLine(out);
-    // A short run that shares its end lines with its neighbours is cheaper through the cache.
-    const bool whole_lines = to_next_line == 0 && count % kPerLine == 0;
-    const bool streams = mode == StoreMode::kStreamed && (whole_lines || count >= 16 * kPerLine);
-    // Two rounds, the head and the tail, so that the body is compiled once for each kind of lanes.
-    int64_t i = 0;
-    for (int64_t end = streams ? to_next_line : count;; end = count) {
-      for (; i + kLanes <= end; i += kLanes) body(i, AllLanes());
-      if (i < end) body(i, FirstLanes{end - i});
-      if (end == count) return;
+  constexpr bool kCanStream = kLanes * sizeof(T) >= 16;
+  constexpr int64_t kPerLine = std::max<int64_t>(kCacheLine / sizeof(T), 2 * kLanes);
+  const int64_t to_next_line = ElementsToNextLine(out);
+  // A short run that shares its end lines with its neighbours is cheaper through the cache.
+  const bool whole_lines = to_next_line == 0 && count % kPerLine == 0;
+  const bool streams = kCanStream && mode == StoreMode::kStreamed && (whole_lines || count >= 16 * kPerLine);
+  // Two rounds, the head and the tail, so that the body is compiled once for each kind of lanes.
+  int64_t i = 0;
+  for (int64_t end = streams ? to_next_line : count;; end = count) {
+    ForEachPair(i, end, body);
+    if (end == count) return;
+    if constexpr (kCanStream) {
       const int64_t lines_end = count - (count - end) % kPerLine;
-      for (i = end; i < lines_end; i += kLanes) body(i, StreamedLanes());
+      for (i = end; i < lines_end; i += 2 * kLanes) body(i, Twice<StreamedLanes>());
     }
   }
 }
 
 // For the other stores in such a body: those that are not aligned like `out`, or will be read again soon.
-HWY_INLINE AllLanes Cached(AllLanes lanes) { return lanes; }
-HWY_INLINE FirstLanes Cached(FirstLanes lanes) { return lanes; }
+template <class Lanes>
+HWY_INLINE Lanes Cached(Lanes lanes) {
+  return lanes;
+}
+HWY_INLINE Twice<AllLanes> Cached(Twice<StreamedLanes> /*lanes*/) { return {}; }
 
 struct SumPair {
   float first;
@@ -102,10 +117,22 @@ HWY_INLINE void Prefetch(const T* base, int64_t index) {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<uintptr_t>(base) + index * sizeof(T)));
 }
 
+// The same for all the lines that `lanes` covers.
+template <class T, class Lanes>
+HWY_INLINE void Prefetch(const T* base, int64_t index, Lanes /*lanes*/) {
+  if constexpr (kLanes > 1) Prefetch(base, index);
+}
+
+template <class T, class Lanes>
+HWY_INLINE void Prefetch(const T* base, int64_t index, Twice<Lanes> /*lanes*/) {
+  Prefetch(base, index, Lanes());
+  if constexpr (kLanes * sizeof(T) >= kCacheLine) Prefetch(base, index + kLanes);
+}
+
 // For loops that read straight through memory: hardware prefetchers stop at every page.
-template <class T>
-HWY_INLINE void PrefetchAhead(const T* position) {
-  if constexpr (kLanes > 1) Prefetch(position, kPrefetchBytes / sizeof(T));
+template <class T, class Lanes = AllLanes>
+HWY_INLINE void PrefetchAhead(const T* position, Lanes lanes = {}) {
+  Prefetch(position, kPrefetchBytes / sizeof(T), lanes);
 }
 
 // For loops that fetch a later row while they work on one that is cached.

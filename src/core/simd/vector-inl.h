@@ -49,6 +49,15 @@ HWY_INLINE float SumOf(Floats v) { return hn::GetLane(hn::SumOfLanes(FloatTag(),
 HWY_INLINE float MaxOf(Floats v) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), v)); }
 HWY_INLINE float MinOf(Floats v) { return hn::GetLane(hn::MinOfLanes(FloatTag(), v)); }
 
+HWY_INLINE Floats ToFloats(Ints v) { return hn::ConvertTo(FloatTag(), v); }
+
+// The true sum, rounded once. Added as integers it could wrap, and as floats it could cancel what rounding
+// lost.
+HWY_INLINE Floats AddExactly(Ints a, Ints b) {
+  const Ints high = hn::ShiftRight<16>(a) + hn::ShiftRight<16>(b);
+  return hn::MulAdd(ToFloats(high), Splat(65536), ToFloats(a + b - hn::ShiftLeft<16>(high)));
+}
+
 // Replaces the lanes past the end, so that they do not disturb a reduction.
 HWY_INLINE Floats Padded(Floats v, AllLanes /*lanes*/, Floats /*padding*/ = Zeros()) { return v; }
 HWY_INLINE Floats Padded(Floats v, FirstLanes lanes, Floats padding = Zeros()) {

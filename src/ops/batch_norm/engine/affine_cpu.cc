@@ -12,8 +12,9 @@ namespace {
 
 using Coefficients = ChannelAffinePlan::Coefficients;
 
+template <class V>
 struct Vectors {
-  Floats center, gain, offset, dy_gain;
+  V center, gain, offset, dy_gain;
 };
 
 template <class T, bool kHasDy>
@@ -22,13 +23,12 @@ struct Affine {
   template <class Function>
   HWY_INLINE void Apply(int64_t start, int64_t count, int64_t ahead, const Function& coefficients_at) const {
     ForEachOutputVector(count, out + start, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      const Vectors k = coefficients_at(i, lanes);
-      Prefetch(x, start + i + ahead);
-      const Floats d = hn::Sub(Load(x + start + i, lanes), k.center);
-      Floats value = hn::MulAdd(d, k.gain, k.offset);
+      const auto k = coefficients_at(i, lanes);
+      Prefetch(x, start + i + ahead, lanes);
+      auto value = MulAdd(Load(x + start + i, lanes) - k.center, k.gain, k.offset);
       if constexpr (kHasDy) {
-        Prefetch(dy, start + i + ahead);
-        value = hn::MulAdd(Load(dy + start + i, lanes), k.dy_gain, value);
+        Prefetch(dy, start + i + ahead, lanes);
+        value = MulAdd(Load(dy + start + i, lanes), k.dy_gain, value);
       }
       Store(value, out + start + i, lanes);
     });
@@ -45,8 +45,8 @@ void MapPlanes(const Affine<T, kHasDy> affine, const ChannelGrid& grid, const Ch
                const Coefficients per_channel) {
   for (int64_t row = chunk.outer.begin; row < chunk.outer.end; ++row) {
     for (int64_t c = 0; c < chunk.channels.size(); ++c) {
-      const Vectors k{Splat(per_channel.center[c]), Splat(per_channel.gain[c]), Splat(per_channel.offset[c]),
-                      Splat(per_channel.dy_gain[c])};
+      const Vectors<Floats> k{Splat(per_channel.center[c]), Splat(per_channel.gain[c]),
+                              Splat(per_channel.offset[c]), Splat(per_channel.dy_gain[c])};
       affine.Apply(grid.OffsetOf(row, chunk.channels.begin + c) + chunk.inner.begin, chunk.inner.size(),
                    kPrefetchBytes / sizeof(T),
                    [&](int64_t /*i*/, auto /*lanes*/) FOOTHILL_INLINE { return k; });
@@ -65,15 +65,15 @@ void MapColumns(const Affine<T, kHasDy> affine, const ChannelGrid& grid, const C
     return columns;
   };
   const Coefficients columns{spread(per_channel.center), spread(per_channel.gain), spread(per_channel.offset),
-                             kHasDy ? spread(per_channel.dy_gain) : nullptr};
+                             spread(per_channel.dy_gain)};
   const int64_t ahead = grid.row_length() * RowsToPrefetchAhead<T>(width);
   for (int64_t row = chunk.outer.begin; row < chunk.outer.end; row += grid.rows_joined) {
     const int64_t count = std::min(grid.rows_joined, chunk.outer.end - row) * width;
     affine.Apply(grid.OffsetOf(row, chunk.channels.begin), count, ahead,
                  [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-                   return Vectors{Load(columns.center + i, lanes), Load(columns.gain + i, lanes),
-                                  Load(columns.offset + i, lanes),
-                                  kHasDy ? Load(columns.dy_gain + i, lanes) : Zeros()};
+                   using V = decltype(Load(columns.center, lanes));
+                   return Vectors<V>{Load(columns.center + i, lanes), Load(columns.gain + i, lanes),
+                                     Load(columns.offset + i, lanes), Load(columns.dy_gain + i, lanes)};
                  });
   }
 }

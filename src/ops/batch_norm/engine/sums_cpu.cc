@@ -15,18 +15,19 @@ namespace {
 
 template <class T, bool kHasDy>
 struct Terms {
-  template <class Lanes>
-  HWY_INLINE void Add(int64_t offset, Lanes lanes, Floats center, Floats& first, Floats& second) const {
-    const Floats d = Padded(hn::Sub(Load(x + offset, lanes), center), lanes);
-    Floats factor = d;
+  template <class Lanes, class V>
+  HWY_INLINE void Add(int64_t offset, Lanes lanes, V center, V& first, V& second) const {
+    const V d = Padded(Load(x + offset, lanes) - center, lanes);
+    V factor = d;
     if constexpr (kHasDy) factor = Load(dy + offset, lanes);
-    first = hn::Add(first, factor);
-    second = hn::MulAdd(factor, d, second);
+    first = first + factor;
+    second = MulAdd(factor, d, second);
   }
 
-  HWY_INLINE void Fetch(int64_t offset) const {
-    Prefetch(x, offset);
-    if constexpr (kHasDy) Prefetch(dy, offset);
+  template <class Lanes>
+  HWY_INLINE void Fetch(int64_t offset, Lanes lanes) const {
+    Prefetch(x, offset, lanes);
+    if constexpr (kHasDy) Prefetch(dy, offset, lanes);
   }
 
   const T* x;
@@ -42,7 +43,7 @@ void SumPlanes(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const Chan
       const Floats center = Splat(centers[c]);
       const SumPair sums =
           SumTwo(chunk.inner.size(), [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
-            terms.Fetch(start + i + kPrefetchBytes / sizeof(T));
+            terms.Fetch(start + i + kPrefetchBytes / sizeof(T), lanes);
             terms.Add(start + i, lanes, center, a, b);
           });
       first[c] += sums.first;
@@ -62,13 +63,13 @@ template <int kRows, class T, bool kHasDy>
 void AddRows(const Terms<T, kHasDy> terms, int64_t start, int64_t stride, int64_t width,
              const Columns columns) {
   const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
-  ForEachVector(width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats center = Load(columns.centers + i, lanes);
-    Floats first = Load(columns.first + i, lanes);
-    Floats second = Load(columns.second + i, lanes);
+  ForEachPair(0, width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    const auto center = Load(columns.centers + i, lanes);
+    auto first = Load(columns.first + i, lanes);
+    auto second = Load(columns.second + i, lanes);
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) {
-      terms.Fetch(start + row * stride + i + ahead);
+      terms.Fetch(start + row * stride + i + ahead, lanes);
       terms.Add(start + row * stride + i, lanes, center, first, second);
     }
     Store(first, columns.first + i, lanes);
@@ -84,8 +85,8 @@ void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns c
       SumPair sums{columns.first[start], columns.second[start]};
       if (inner > 1) {
         sums = SumTwo(inner, [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
-          a = hn::Add(a, Load(columns.first + start + i, lanes));
-          b = hn::Add(b, Load(columns.second + start + i, lanes));
+          a += Load(columns.first + start + i, lanes);
+          b += Load(columns.second + start + i, lanes);
         });
       }
       first[c] += sums.first;

@@ -10,8 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 void AddKernel(const ElementwiseRun& run) {
-  Map<2>(NumberTypes{}, run,
-         [](auto a, auto b, auto alpha) FOOTHILL_INLINE { return hn::Add(a, hn::Mul(alpha, b)); });
+  Map<2>(NumberTypes{}, run, [](auto a, auto b, auto alpha) FOOTHILL_INLINE { return a + alpha * b; });
 }
 
 }  // namespace foothill::HWY_NAMESPACE

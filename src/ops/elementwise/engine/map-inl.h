@@ -22,7 +22,7 @@ void MapAs(const ElementwiseRun& run, const Function& function, std::index_seque
   if constexpr (FloatTypes::Has(DTypeOf<T>())) {
     const Floats scalar = Splat(static_cast<float>(run.scalar.real));
     ForEachOutputVector(count, out, run.mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      (PrefetchAhead(inputs[kInput] + i), ...);
+      (PrefetchAhead(inputs[kInput] + i, lanes), ...);
       Store(function(Load(inputs[kInput] + i, lanes)..., scalar), out + i, lanes);
     });
   } else {
@@ -38,7 +38,8 @@ void MapAs(const ElementwiseRun& run, const Function& function, std::index_seque
   }
 }
 
-// function(inputs..., scalar) gets and returns vectors: of float for FloatTypes, else of the run's own type.
+// function(inputs..., scalar) gets and returns vectors or Pairs of them: of float for FloatTypes, else of the
+// run's own type.
 template <size_t kInputs, class... Ts, class Function>
 void Map(Types<Ts...> types, const ElementwiseRun& run, const Function& function) {
   Visit(types, run.dtype, [&]<class T>() { MapAs<T>(run, function, std::make_index_sequence<kInputs>()); });

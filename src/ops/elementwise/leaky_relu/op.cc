@@ -11,9 +11,8 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 void LeakyReluKernel(const ElementwiseRun& run) {
-  Map<1>(FloatTypes{}, run, [](Floats x, Floats slope) FOOTHILL_INLINE {
-    return hn::IfThenElse(hn::Gt(x, Zeros()), x, hn::Mul(x, slope));
-  });
+  Map<1>(FloatTypes{}, run,
+         [](auto x, Floats slope) FOOTHILL_INLINE { return IfThenElse(x > Zeros(), x, x * slope); });
 }
 
 }  // namespace foothill::HWY_NAMESPACE

@@ -10,8 +10,8 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 void LeakyReluBackwardKernel(const ElementwiseRun& run) {
-  Map<2>(FloatTypes{}, run, [](Floats dy, Floats x, Floats slope) FOOTHILL_INLINE {
-    return hn::IfThenElse(hn::Gt(x, Zeros()), dy, hn::Mul(dy, slope));
+  Map<2>(FloatTypes{}, run, [](auto dy, auto x, Floats slope) FOOTHILL_INLINE {
+    return IfThenElse(x > Zeros(), dy, dy * slope);
   });
 }
 

@@ -10,7 +10,7 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 void MulKernel(const ElementwiseRun& run) {
-  Map<2>(NumberTypes{}, run, [](auto a, auto b, auto /*scalar*/) FOOTHILL_INLINE { return hn::Mul(a, b); });
+  Map<2>(NumberTypes{}, run, [](auto a, auto b, auto /*scalar*/) FOOTHILL_INLINE { return a * b; });
 }
 
 }  // namespace foothill::HWY_NAMESPACE

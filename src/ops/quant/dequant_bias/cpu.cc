@@ -10,15 +10,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-// The true sum, rounded once. Added as integers it could wrap, and as floats it could cancel what rounding
-// lost.
-HWY_INLINE Floats AddExactly(Ints a, Ints b) {
-  const Ints low_bits = hn::Set(IntTag(), 0xFFFF);
-  const Ints high = hn::Add(hn::ShiftRight<16>(a), hn::ShiftRight<16>(b));
-  const Ints low = hn::Add(hn::And(a, low_bits), hn::And(b, low_bits));
-  return hn::MulAdd(hn::ConvertTo(FloatTag(), high), Splat(65536), hn::ConvertTo(FloatTag(), low));
-}
-
 // Bias is int32_t, float, or void for none.
 template <class Out, class Bias>
 void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns,
@@ -31,12 +22,16 @@ void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Ra
     Out* out = frame.Get<Out>(plan.out) + row * width + columns.begin;
     const Floats row_scale = Splat(activate_scale != nullptr ? activate_scale[row] : 1);
     ForEachOutputVector(columns.size(), out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      PrefetchAhead(x + i);
-      Floats value = hn::ConvertTo(FloatTag(), Load(x + i, lanes));
+      PrefetchAhead(x + i, lanes);
+      auto value = ToFloats(Load(x + i, lanes));
       if constexpr (std::is_same_v<Bias, int32_t>)
         value = AddExactly(Load(x + i, lanes), Load(bias + i, lanes));
-      value = hn::Mul(hn::Mul(value, Load(weight_scale + i, lanes)), row_scale);
-      if constexpr (std::is_same_v<Bias, float>) value = hn::Add(value, Load(bias + i, lanes));
+      value = value * Load(weight_scale + i, lanes);
+      if constexpr (std::is_same_v<Bias, float>) {
+        value = MulAdd(value, row_scale, Load(bias + i, lanes));
+      } else {
+        value = value * row_scale;
+      }
       Store(value, out + i, lanes);
     });
   }

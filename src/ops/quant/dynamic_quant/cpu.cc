@@ -35,7 +35,7 @@ Extremes ExtremesOf(const T* x, const float* smooth, int64_t count) {
   Floats highest = first;
   auto any_nan = hn::IsNaN(first);
   ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats v = Padded(hn::Mul(Load(x + i, lanes), Load(smooth + i, lanes)), lanes, first);
+    const Floats v = Padded(Load(x + i, lanes) * Load(smooth + i, lanes), lanes, first);
     lowest = hn::Min(lowest, v);
     highest = hn::Max(highest, v);
     any_nan = hn::Or(any_nan, hn::IsNaN(v));
@@ -53,10 +53,9 @@ void Quantize(const T* x, const float* smooth, int64_t count, Quantization rule,
   const Floats scale = Splat(rule.scale);
   const Floats offset = Splat(rule.offset);
   ForEachOutputVector(count, y, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    Prefetch(x, ahead + i);
+    Prefetch(x, ahead + i, lanes);
     // A true division: 16-bit data often lands on a tie, which a reciprocal would miss.
-    Store(hn::Add(hn::Div(hn::Mul(Load(x + i, lanes), Load(smooth + i, lanes)), scale), offset), y + i,
-          lanes);
+    Store(Load(x + i, lanes) * Load(smooth + i, lanes) / scale + offset, y + i, lanes);
   });
 }
 

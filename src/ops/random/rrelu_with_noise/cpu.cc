@@ -32,13 +32,13 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
 
   HWY_ALIGN uint32_t words[kStep];
   const auto apply = [&](int64_t start, int64_t i, auto noise_lanes, auto out_lanes) FOOTHILL_INLINE {
-    const Floats x = Load(self + start + i, out_lanes);
-    const Floats k = hn::ConvertTo(FloatTag(), hn::BitCast(IntTag(), hn::Load(WordTag(), words + i)));
-    const Floats slope = hn::Min(hn::Max(hn::Add(middle, hn::Mul(k, step)), lowest), highest);
+    const auto x = Load(self + start + i, out_lanes);
+    const auto k = ToFloats(Load(reinterpret_cast<const int32_t*>(words) + i, out_lanes));
+    const auto slope = Min(Max(middle + k * step, lowest), highest);
     // Rounded first, so that out is self times the noise that the backward pass will read.
-    const Floats factor = RoundTo<T>(hn::IfThenElse(hn::Le(x, Zeros()), slope, Splat(1)));
+    const auto factor = RoundTo<T>(IfThenElse(x <= Zeros(), slope, Splat(1)));
     StoreExact(factor, noise + start + i, noise_lanes);
-    Store(hn::Mul(x, factor), out + start + i, out_lanes);
+    Store(x * factor, out + start + i, out_lanes);
   };
 
   for (int64_t count = 0; begin < end; begin += count) {
@@ -46,11 +46,13 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
     for (int64_t i = 0; i < kStep; i += kCacheLine / sizeof(T)) PrefetchAhead(self + begin + i);
     philox.Fill(begin / 4, words);
     if (streams_out && count == kStep) {
-      for (int64_t i = 0; i < kStep; i += kLanes) apply(begin, i, StreamedLanes(), StreamedLanes());
+      for (int64_t i = 0; i < kStep; i += 2 * kLanes)
+        apply(begin, i, Twice<StreamedLanes>(), Twice<StreamedLanes>());
     } else if (streams && count == kStep) {
-      for (int64_t i = 0; i < kStep; i += kLanes) apply(begin, i, StreamedLanes(), AllLanes());
+      for (int64_t i = 0; i < kStep; i += 2 * kLanes)
+        apply(begin, i, Twice<StreamedLanes>(), Twice<AllLanes>());
     } else {
-      ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE { apply(begin, i, lanes, lanes); });
+      ForEachPair(0, count, [&](int64_t i, auto lanes) FOOTHILL_INLINE { apply(begin, i, lanes, lanes); });
     }
   }
 }

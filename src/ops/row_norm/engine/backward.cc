@@ -13,10 +13,10 @@ constexpr int64_t kMostRows = 1024;
 constexpr int64_t kMostBatches = 48;
 
 int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
-  // Each chunk leaves 8 bytes per column in the workspace. Large inputs keep that to a twelfth of their size;
-  // small ones would rather have more chunks.
+  // Each chunk leaves 8 bytes per column in the workspace. Large inputs keep that to about a sixteenth of
+  // their size; small ones would rather have more chunks.
   constexpr int64_t kSmallInputBytes = 4 << 20;
-  const int64_t fewest = shape.numel() * element_size <= kSmallInputBytes ? 8 : 12 * 8 / element_size;
+  const int64_t fewest = shape.numel() * element_size <= kSmallInputBytes ? 8 : 16 * 8 / element_size;
   return std::clamp(ChunkElementsFor(shape.numel()) / run, fewest, kMostRows);
 }
 

@@ -62,7 +62,7 @@ class Batches {
     if (!plan_.scale) return weight_;
     const float* scale = scale_.At(Start(batch));
     ForEachVector(columns_.size(), [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      Store(hn::Mul(Load(weight_ + i, lanes), hn::Add(Splat(1), Load(scale + i, lanes))), gain_ + i, lanes);
+      Store(Load(weight_ + i, lanes) * (Splat(1) + Load(scale + i, lanes)), gain_ + i, lanes);
     });
     return gain_;
   }
@@ -78,12 +78,12 @@ class Batches {
     ForEachVector(columns_.size(), [&](int64_t i, auto lanes) FOOTHILL_INLINE {
       const Floats a = Load(sums.of_dy + i, lanes);
       const Floats z = Load(sums.of_dy_z + i, lanes);
-      const Floats factor = hn::Add(Splat(1), Load(scale + i, lanes));
-      const Floats from_bias = has_bias ? hn::Mul(Load(bias + i, lanes), a) : Zeros();
+      const Floats factor = Splat(1) + Load(scale + i, lanes);
+      const Floats from_bias = has_bias ? Load(bias + i, lanes) * a : Zeros();
       Store(a, d_shift + i, lanes);
-      Store(hn::MulAdd(Load(weight + i, lanes), z, from_bias), d_scale + i, lanes);
-      Store(hn::MulAdd(factor, a, Load(shares.of_dy + i, lanes)), shares.of_dy + i, lanes);
-      Store(hn::MulAdd(factor, z, Load(shares.of_dy_z + i, lanes)), shares.of_dy_z + i, lanes);
+      Store(MulAdd(Load(weight + i, lanes), z, from_bias), d_scale + i, lanes);
+      Store(MulAdd(factor, a, Load(shares.of_dy + i, lanes)), shares.of_dy + i, lanes);
+      Store(MulAdd(factor, z, Load(shares.of_dy_z + i, lanes)), shares.of_dy_z + i, lanes);
       Store(Zeros(), sums.of_dy + i, lanes);
       Store(Zeros(), sums.of_dy_z + i, lanes);
     });
@@ -107,7 +107,8 @@ class Batches {
   StripWriter d_shift_;
 };
 
-// One run of one row.
+// One run of one row. Each pass over it fetches part of a later row, so that memory works while this one is
+// cached.
 template <class T>
 struct Run {
   // The sums of g and g * z.
@@ -115,30 +116,28 @@ struct Run {
     const Floats center = Splat(mean);
     const Floats spread = Splat(rstd);
     return SumTwo(count, [&](int64_t i, auto lanes, Floats& of_g, Floats& of_g_z) FOOTHILL_INLINE {
-      const Floats z = Padded(hn::Mul(hn::Sub(Load(x + i, lanes), center), spread), lanes);
-      const Floats g = hn::Mul(Load(dy + i, lanes), Load(gain + i, lanes));
-      of_g = hn::Add(of_g, g);
-      of_g_z = hn::MulAdd(g, z, of_g_z);
+      Prefetch(x, next_x + i, lanes);
+      const Floats z = Padded((Load(x + i, lanes) - center) * spread, lanes);
+      const Floats g = Load(dy + i, lanes) * Load(gain + i, lanes);
+      of_g += g;
+      of_g_z = MulAdd(g, z, of_g_z);
     });
   }
 
-  // Writes dx and adds to A and Z. Meanwhile it fetches the next row, so that memory works while this one is
-  // cached.
-  HWY_INLINE void Apply(SumPair averages, T* dx, StoreMode mode, const ColumnSums sums, int64_t next_dy,
-                        int64_t next_x) const {
+  // Writes dx and adds to A and Z.
+  HWY_INLINE void Apply(SumPair averages, T* dx, StoreMode mode, const ColumnSums sums) const {
     const Floats center = Splat(mean);
     const Floats spread = Splat(rstd);
-    const Floats average_g = Splat(averages.first);
+    const Floats minus_average_g = Splat(-averages.first);
     const Floats average_g_z = Splat(averages.second);
     ForEachOutputVector(count, dx, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      Prefetch(dy, next_dy + i);
-      Prefetch(x, next_x + i);
-      const Floats grad = Load(dy + i, lanes);
-      const Floats z = hn::Mul(hn::Sub(Load(x + i, lanes), center), spread);
-      const Floats g = hn::Mul(grad, Load(gain + i, lanes));
-      Store(hn::Mul(hn::NegMulAdd(z, average_g_z, hn::Sub(g, average_g)), spread), dx + i, lanes);
-      Store(hn::Add(Load(sums.of_dy + i, lanes), grad), sums.of_dy + i, Cached(lanes));
-      Store(hn::MulAdd(grad, z, Load(sums.of_dy_z + i, lanes)), sums.of_dy_z + i, Cached(lanes));
+      Prefetch(dy, next_dy + i, lanes);
+      const auto grad = Load(dy + i, lanes);
+      const auto z = (Load(x + i, lanes) - center) * spread;
+      const auto g = MulAdd(grad, Load(gain + i, lanes), minus_average_g);
+      Store(Load(sums.of_dy + i, lanes) + grad, sums.of_dy + i, Cached(lanes));
+      Store(MulAdd(grad, z, Load(sums.of_dy_z + i, lanes)), sums.of_dy_z + i, Cached(lanes));
+      Store(NegMulAdd(z, average_g_z, g) * spread, dx + i, lanes);
     });
   }
 
@@ -148,6 +147,8 @@ struct Run {
   int64_t count;
   float mean;
   float rstd;
+  int64_t next_dy;  // how far on that later row is
+  int64_t next_x;
 };
 
 class Chunk {
@@ -159,6 +160,7 @@ class Chunk {
         piece_(index / plan.runs.count % plan.pieces.count),
         group_(index / plan.runs.count / plan.pieces.count),
         columns_(plan.runs[run_]),
+        rows_ahead_(RowsToPrefetchAhead<float>(columns_.size())),
         group_batches_(plan.groups[group_]),
         batches_(plan, frame, scratch_, group_batches_, columns_),
         mean_(plan.mean, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end),
@@ -221,13 +223,15 @@ class Chunk {
             gain,
             columns_.size(),
             *mean_.At(row),
-            *rstd_.At(row)};
+            *rstd_.At(row),
+            rows_ahead_ * plan_.dy.stride,
+            rows_ahead_ * plan_.x.stride};
   }
 
   template <class T>
   void ComputeRows(Range rows, const float* gain, const ColumnSums sums, T* unwanted_dx) {
     const StoreMode mode = plan_.dx ? StoreModeFor(plan_.shape.numel() * sizeof(T)) : StoreMode::kCached;
-    const int64_t rows_ahead = RowsToPrefetchAhead<T>(columns_.size());
+
     const float per_column = 1 / static_cast<float>(plan_.shape.width);
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       const Run<T> run = RunOf<T>(row, gain);
@@ -236,8 +240,7 @@ class Chunk {
                                                                static_cast<float>(RunSumsOf(row)[1])};
       T* dx = plan_.dx ? plan_.dx.At<T>(frame_, row, columns_.begin) : unwanted_dx;
       run.Apply({plan_.mean ? row_sums.first * per_column : 0, row_sums.second * per_column}, dx,
-                UnlessInPlace(UnlessInPlace(mode, dx, run.dy), dx, run.x), sums, rows_ahead * plan_.dy.stride,
-                rows_ahead * plan_.x.stride);
+                UnlessInPlace(UnlessInPlace(mode, dx, run.dy), dx, run.x), sums);
     }
   }
 
@@ -248,6 +251,7 @@ class Chunk {
   int64_t piece_;
   int64_t group_;
   Range columns_;
+  int64_t rows_ahead_;
   Range group_batches_;
   Batches batches_;
   StripReader mean_;

@@ -68,9 +68,9 @@ class Chunk {
         const float* scale = scales.At(start_of(batch));
         const float* shift = shifts.At(start_of(batch));
         ForEachVector(count_, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-          const Floats factor = hn::Add(Splat(1), Load(scale + i, lanes));
-          Store(hn::Mul(Load(weight + i, lanes), factor), gain + i, lanes);
-          Store(hn::MulAdd(Load(bias + i, lanes), factor, Load(shift + i, lanes)), offset + i, lanes);
+          const Floats factor = Splat(1) + Load(scale + i, lanes);
+          Store(Load(weight + i, lanes) * factor, gain + i, lanes);
+          Store(MulAdd(Load(bias + i, lanes), factor, Load(shift + i, lanes)), offset + i, lanes);
         });
         const Range rows{std::max(chunk_.rows.begin, batch * plan_.rows_per_batch),
                          std::min(chunk_.rows.end, (batch + 1) * plan_.rows_per_batch)};
@@ -101,10 +101,10 @@ class Chunk {
     const StoreMode mode =
         UnlessInPlace(UnlessInPlace(StoreModeFor(plan_.grid.numel() * sizeof(T)), sum, x), sum, addend);
     ForEachOutputVector(count_, sum, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      PrefetchAhead(addend + i);
-      const Floats value = hn::Add(Load(x + i, lanes), Load(addend + i, lanes));
-      Store(value, sum + i, lanes);
-      Store(value, tile + i, Cached(lanes));
+      PrefetchAhead(addend + i, lanes);
+      const auto value = RoundTo<T>(Load(x + i, lanes) + Load(addend + i, lanes));
+      StoreExact(value, sum + i, lanes);
+      StoreExact(value, tile + i, Cached(lanes));
     });
     return tile;
   }
@@ -118,9 +118,9 @@ class Chunk {
       const Floats centers = Splat(center);
       const SumPair sums =
           SumTwo(count_, [&](int64_t i, auto lanes, Floats& first, Floats& second) FOOTHILL_INLINE {
-            const Floats d = Padded(hn::Sub(Load(x + i, lanes), centers), lanes);
-            first = hn::Add(first, d);
-            second = hn::MulAdd(d, d, second);
+            const Floats d = Padded(Load(x + i, lanes) - centers, lanes);
+            first += d;
+            second = MulAdd(d, d, second);
           });
       const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
       const double square = sums.second * per_column_;
@@ -157,12 +157,12 @@ class Chunk {
       const Floats correction =
           Splat(mean == moments.mean ? 0 : static_cast<float>((mean - moments.mean) * rstd));
       T* out = At<T>(plan_.out, row);
-      ForEachOutputVector(
-          count_, out, UnlessInPlace(mode, out, stored), [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-            Prefetch(stored, ahead + i);
-            const Floats z = hn::MulAdd(hn::Sub(Load(x + i, lanes), center), spread, correction);
-            Store(hn::MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
-          });
+      ForEachOutputVector(count_, out, UnlessInPlace(mode, out, stored),
+                          [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+                            Prefetch(stored, ahead + i, lanes);
+                            const auto z = MulAdd(Load(x + i, lanes) - center, spread, correction);
+                            Store(MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
+                          });
     }
   }
 

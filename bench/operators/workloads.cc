@@ -1,0 +1,221 @@
+#include "operators/workloads.h"
+
+#include "cases/batch_norms.h"
+#include "cases/elementwise.h"
+#include "cases/quantization.h"
+#include "cases/row_norms.h"
+#include "cases/rrelu.h"
+
+namespace foothill::bench {
+namespace {
+
+using test::Case;
+using test::Dims;
+
+constexpr aclDataType kF32 = ACL_FLOAT;
+constexpr aclDataType kF16 = ACL_FLOAT16;
+constexpr aclDataType kBF16 = ACL_BF16;
+constexpr int64_t k16M = 1 << 24;
+
+std::string NameOf(aclDataType dtype) {
+  if (dtype == ACL_INT32) return "i32";
+  return dtype == kF32 ? "f32" : (dtype == kF16 ? "f16" : "bf16");
+}
+
+class Catalog {
+ public:
+  void Begin(const char* suite) { suite_ = suite; }
+
+  Catalog& Add(const char* op, aclDataType dtype, const Dims& shape, std::function<void(Case&)> describe) {
+    workloads.push_back(
+        {suite_, op, NameOf(dtype) + test::ToText(shape), std::move(describe), {.on_device = true}});
+    return *this;
+  }
+
+  Catalog& Rows(const char* op, void (*describe)(Case&, const test::RowNormSpec&), aclDataType dtype,
+                const Dims& shape) {
+    return Add(op, dtype, shape, [=](Case& c) { describe(c, {dtype, shape}); });
+  }
+
+  Catalog& Channels(const char* op, void (*describe)(Case&, const test::BatchNormSpec&), aclDataType dtype,
+                    const Dims& shape, bool training = true) {
+    return Add(op, dtype, shape,
+               [=](Case& c) { describe(c, {.dtype = dtype, .shape = shape, .training = training}); });
+  }
+
+  Catalog& AdaBackward(aclDataType dtype, const Dims& shape) {
+    return Rows("AdaLayerNormBackward", test::AdaLayerNormBackward, dtype, shape);
+  }
+
+  Catalog& Reduce(aclDataType dtype, const Dims& shape) {
+    return Channels("BatchNormReduce", test::BatchNormReduce, dtype, shape);
+  }
+
+  Catalog& Dequant(aclDataType out, const Dims& shape, aclDataType bias) {
+    return Add("DequantBias", out, shape,
+               [=](Case& c) { test::DequantBias(c, out, bias, shape[0], shape[1]); })
+        .Note(NameOf(bias) + "-bias");
+  }
+
+  Catalog& RRelu(aclDataType dtype, const Dims& shape, bool training = true) {
+    return Add(training ? "RReluTraining" : "RReluEvaluation", dtype, shape, [=](Case& c) {
+      test::RRelu(c, {dtype, shape, training});
+    });
+  }
+
+  // These change the workload that was added last.
+  Catalog& Note(const std::string& note) {
+    workloads.back().variant += "/" + note;
+    return *this;
+  }
+
+  Catalog& ReadsTwice() {
+    workloads.back().reads_twice = true;
+    return *this;
+  }
+
+  Catalog& LaidOut(const char* note, std::initializer_list<const char*> tensors,
+                   const test::TensorSpec& layout) {
+    for (const char* tensor : tensors) workloads.back().options.layouts.emplace_back(tensor, layout);
+    return Note(note);
+  }
+
+  Catalog& ChannelsLast(const Dims& shape) {
+    return LaidOut("channels-last", {"x", "input", "gradOut", "output", "gradInput"},
+                   {.strides = test::ChannelsLastStrides(shape)});
+  }
+
+  Catalog& Unaligned() {
+    return LaidOut("unaligned", {"x", "input", "self", "out", "gradInputOut"}, {.offset = 1});
+  }
+
+  std::vector<Workload> workloads;
+
+ private:
+  std::string suite_;
+};
+
+void AddHeadline(Catalog& catalog) {
+  catalog.Begin("headline");
+  catalog.AdaBackward(kF32, {8, 256, 1152})
+      .AdaBackward(kF32, {1, 4096, 3072})
+      .AdaBackward(kBF16, {2, 4096, 3072});
+  catalog.Reduce(kF32, {32, 64, 112, 112}).Reduce(kBF16, {128, 2048, 7, 7});
+  catalog.Reduce(kF16, {64, 256, 56, 56}).ChannelsLast({64, 256, 56, 56});
+  catalog.Dequant(kF16, {4096, 4096}, kF32).Dequant(kBF16, {2048, 11008}, ACL_INT32);
+  catalog.RRelu(kF32, {k16M}).RRelu(kBF16, {k16M}).RRelu(kF32, {k16M}, false);
+}
+
+// Each input is 50 MB or more.
+void AddFamilies(Catalog& catalog, aclDataType dtype) {
+  catalog.Begin("families");
+  const int64_t batch = dtype == kF32 ? 1 : 2;
+  const Dims rows{batch, 4096, 3072};
+  catalog.Rows("AdaLayerNorm", test::AdaLayerNorm, dtype, rows)
+      .Rows("AdaLayerNormV2", test::AdaLayerNormV2, dtype, rows);
+  catalog.Rows("LayerNorm", test::LayerNorm, dtype, rows)
+      .Rows("LayerNormBackward", test::LayerNormBackward, dtype, rows);
+  catalog.Rows("RmsNorm", test::RmsNorm, dtype, rows).Rows("RmsNormGrad", test::RmsNormGrad, dtype, rows);
+  catalog.Rows("AddRmsNorm", test::AddRmsNorm, dtype, rows);
+  catalog.Add("DynamicQuant", dtype, rows, [=](Case& c) { test::DynamicQuant(c, dtype, rows); });
+  catalog.Add("DynamicQuantV2", dtype, rows, [=](Case& c) { test::DynamicQuantV2(c, dtype, rows); });
+
+  const Dims images{16 * batch, 256, 56, 56};
+  for (const bool channels_last : {false, true}) {
+    const auto add = [&](const char* op, auto describe, bool training = true) -> Catalog& {
+      catalog.Channels(op, describe, dtype, images, training);
+      return channels_last ? catalog.ChannelsLast(images) : catalog;
+    };
+    add("BatchNormTraining", test::BatchNorm).ReadsTwice();
+    add("BatchNormEvaluation", test::BatchNorm, false);
+    add("BatchNormBackward", test::BatchNormBackward).ReadsTwice();
+    add("BatchNormStats", test::BatchNormStats);
+    add("BatchNormElemt", test::BatchNormElemt);
+    add("BatchNormReduceBackward", test::BatchNormReduceBackward);
+    add("BatchNormElemtBackward", test::BatchNormElemtBackward);
+  }
+
+  const test::Typed t{dtype, rows};
+  const aclDataType other = dtype == kF32 ? kBF16 : kF32;
+  catalog.Add("LeakyRelu", dtype, rows, [=](Case& c) { test::LeakyRelu(c, t, 0.1, t); });
+  catalog.Add("InplaceLeakyRelu", dtype, rows, [=](Case& c) { test::LeakyRelu(c, t, -1, std::nullopt); });
+  catalog.Add("LeakyReluBackward", dtype, rows, [=](Case& c) { test::LeakyReluBackward(c, t, 0.1); });
+  catalog.Add("Add", dtype, rows, [=](Case& c) { test::Add(c, t, t, 1, t); });
+  catalog.Add("InplaceAdd", dtype, rows, [=](Case& c) { test::Add(c, t, t, 1, std::nullopt); });
+  catalog.Add("Mul", dtype, rows, [=](Case& c) { test::Mul(c, t, {dtype, {3072}}, t); }).Note("broadcast");
+  catalog.Add("InplaceMul", dtype, rows, [=](Case& c) {
+    test::Mul(c, t, t, std::nullopt);
+    c["other"].tensor->Assign({1, -1, -1});  // so that repeating it neither overflows nor underflows
+  });
+  catalog.Add("Cast", dtype, rows, [=](Case& c) { test::Cast(c, t, other); }).Note("to-" + NameOf(other));
+  catalog.Add("InplaceCopy", dtype, rows, [=](Case& c) { test::InplaceCopy(c, t, t); });
+}
+
+void AddSweep(Catalog& catalog) {
+  catalog.Begin("sweep");
+  catalog.AdaBackward(kF32, {3, 4099, 1021})
+      .AdaBackward(kBF16, {3, 40000, 77})
+      .AdaBackward(kF32, {1, 1, k16M})
+      .ReadsTwice();
+  catalog.AdaBackward(kF32, {1, 64, 200000})
+      .ReadsTwice()
+      .AdaBackward(kF32, {2, 1000000, 4})
+      .AdaBackward(kF32, {12288, 1, 1024});
+  catalog.AdaBackward(kF32, {1, 4096, 3072}).Unaligned().AdaBackward(kF32, {10, 4096, 3072});
+  catalog.AdaBackward(kF32, {1, 4096, 3072}).LaidOut("transposed", {"gradOut"}, {.strides = {0, 1, 4096}});
+
+  catalog.Reduce(kF32, {96, 3, 224, 224}).Reduce(kF32, {96, 3, 224, 224}).ChannelsLast({96, 3, 224, 224});
+  catalog.Reduce(kF32, {1, 1, k16M})
+      .Reduce(kF32, {1, 64, 499, 499})
+      .Reduce(kF32, {4000000, 4})
+      .Reduce(kF32, {2, 4000000, 2});
+  catalog.Reduce(kF32, {64, 1024, 14, 14})
+      .Reduce(kBF16, {64, 1001, 17, 19})
+      .Reduce(kF32, {32, 64, 112, 112})
+      .Unaligned();
+  catalog.Reduce(kF32, {32, 64, 112, 112}).LaidOut("transposed", {"x"}, {.strides = {12544, 401408, 1, 112}});
+  catalog.Reduce(kF32, {320, 64, 112, 112});
+
+  catalog.Dequant(kF16, {4099, 4093}, kF32)
+      .Dequant(kF16, {1, k16M}, kF32)
+      .Dequant(kBF16, {25000, 3}, ACL_INT32);
+  catalog.Dequant(kF16, {25000, 517}, kF16)
+      .Dequant(kF16, {4096, 4096}, kF32)
+      .Unaligned()
+      .Dequant(kF16, {20480, 8192}, kF32);
+
+  catalog.RRelu(kF32, {4000001, 3}).RRelu(kF32, {k16M}).Unaligned().RRelu(kF32, {10 * k16M});
+  for (const bool training : {true, false}) {
+    catalog.RRelu(kF32, {4096, 4096}, training).LaidOut("transposed", {"self"}, {.strides = {1, 4096}});
+  }
+
+  catalog.Rows("LayerNorm", test::LayerNorm, kF32, {1, k16M})
+      .ReadsTwice()
+      .Rows("LayerNorm", test::LayerNorm, kF32, {2000000, 4});
+  catalog.Rows("LayerNorm", test::LayerNorm, kF32, {200000, 64});
+  catalog.Channels("BatchNormTraining", test::BatchNorm, kF32, {128, 2048, 7, 7}).ReadsTwice();
+  const test::Typed narrow{kF32, {4000000, 3}};
+  catalog.Add("Add", kF32, narrow.shape,
+              [=](Case& c) {
+                test::Add(c, narrow, {kF32, {3}}, 1, narrow);
+              })
+      .Note("broadcast");
+  const test::Typed square{kF32, {4096, 4096}};
+  catalog.Add("InplaceCopy", kF32, square.shape, [=](Case& c) { test::InplaceCopy(c, square, square); })
+      .LaidOut("transposed", {"src"}, {.strides = {1, 4096}});
+}
+
+}  // namespace
+
+const std::vector<Workload>& Workloads() {
+  static const std::vector<Workload> workloads = [] {
+    Catalog catalog;
+    AddHeadline(catalog);
+    for (const aclDataType dtype : {kF32, kBF16, kF16}) AddFamilies(catalog, dtype);
+    AddSweep(catalog);
+    return catalog.workloads;
+  }();
+  return workloads;
+}
+
+}  // namespace foothill::bench

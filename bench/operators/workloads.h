@@ -1,0 +1,26 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "support/case.h"
+
+namespace foothill::bench {
+
+struct Workload {
+  std::string name() const { return suite + "/" + op + "/" + variant; }
+
+  std::string suite;
+  std::string op;
+  std::string variant;
+  std::function<void(test::Case&)> describe;
+  test::CaseOptions options;
+  // Whether the maths needs a second pass over inputs that no cache can hold.
+  bool reads_twice = false;
+};
+
+// "headline": the cases that the README quotes. "families": every other operator. "sweep": awkward shapes.
+const std::vector<Workload>& Workloads();
+
+}  // namespace foothill::bench
