@@ -20,6 +20,7 @@ foothill_add_tests(process foothill_verify foothill_core GTest::gmock_main)
 # It replaces operator new, as the sanitizers do.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   foothill_add_tests(allocation foothill_verify GTest::gtest_main)
+  set_tests_properties(allocation PROPERTIES FAIL_REGULAR_EXPRESSION "leaked at exit")
 endif()
 
 add_subdirectory(fuzz)

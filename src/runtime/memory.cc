@@ -129,8 +129,8 @@ void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   Check(size > 0, ACL_ERROR_INVALID_PARAM, "size is 0, but must be positive");
   NoteFirstUse();
   Heap& heap = TheHeap();
-  std::unique_lock lock(heap.mutex);
-  const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
+  const std::lock_guard lock(heap.mutex);
+const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
   Check(size <= available, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size, " bytes, but only ", available,
         " of this machine's ", heap.capacity, " bytes of memory are unallocated");
 
@@ -143,11 +143,10 @@ void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   void* data = pages->data();
   Check(data != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", size, " bytes");
 
-  const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
+  if (Diagnostics::Get().strict) Poison(data, padded_size);
+const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
   heap.allocations.emplace(block.begin, Allocation{block, std::move(pages)});
   heap.used += padded_size;
-  lock.unlock();
-  if (Diagnostics::Get().strict) Poison(data, padded_size);
   return data;
 }
 
