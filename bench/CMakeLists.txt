@@ -1,4 +1,5 @@
 add_subdirectory(operators)
+add_subdirectory(compare)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
   add_subdirectory(ascendc)

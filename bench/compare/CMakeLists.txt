@@ -1,0 +1,15 @@
+add_library(foothill_compare MODULE native.cc onednn.cc)
+target_link_libraries(foothill_compare PRIVATE foothill_workloads)
+
+# onednn.cc is written against the interface of version 2, which Debian 12 has.
+find_file(DNNL_VERSION_HEADER oneapi/dnnl/dnnl_version.h)
+find_library(DNNL_LIBRARY dnnl)
+if(DNNL_VERSION_HEADER AND DNNL_LIBRARY)
+  file(STRINGS ${DNNL_VERSION_HEADER} is_version_2 REGEX "define DNNL_VERSION_MAJOR 2$")
+endif()
+if(is_version_2)
+  target_compile_definitions(foothill_compare PRIVATE FOOTHILL_HAS_ONEDNN)
+  target_link_libraries(foothill_compare PRIVATE ${DNNL_LIBRARY})
+else()
+  message(STATUS "oneDNN 2 was not found, so the comparison goes without it")
+endif()

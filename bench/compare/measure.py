@@ -1,0 +1,99 @@
+"""Checks and times one workload."""
+
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import peers
+import torch
+from native import Native
+
+PEERS = ("eager", "compile", "onednn")
+# Longer than OpenMP's threads spin, so that one contender's idle threads do not slow the next.
+PAUSE_SECONDS = 0.02
+
+
+@dataclass
+class Result:
+    name: str
+    seconds: dict[str, float]
+    bytes_moved: int
+    chunks: int
+    workspace: int
+
+    def over_floor(self, contender: str) -> float:
+        return self.seconds[contender] / self.seconds["floor"]
+
+    def speedup(self) -> float:
+        return min(self.seconds[peer] for peer in PEERS if peer in self.seconds) / self.seconds["foothill"]
+
+
+def _turn(run: Callable[[], object], budget: float = 0.03) -> float:
+    """The median of the runs that fit the budget, leaving out the first unless it is the only one."""
+    time.sleep(PAUSE_SECONDS)
+    seconds: list[float] = []
+    while sum(seconds) < budget or (len(seconds) < 2 and seconds[0] < budget):
+        start = time.perf_counter()
+        run()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds[1:] or seconds)
+
+
+def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected: peers.Tensors) -> None:
+    for name, output in outputs.items():
+        # Random slopes differ between generators, and agree only on average.
+        reduce = (lambda x: x.float().mean()) if operator == "RReluTraining" else (lambda x: x.float())
+        actual, wanted = reduce(output), reduce(expected[name])
+        error = ((actual - wanted).abs().max() / wanted.abs().max()).item()
+        if not error < 0.03:
+            raise RuntimeError(f"{who} disagrees with Foothill on {name} of {operator}, by {error:.1%}")
+
+
+def _fastest(
+    formulations: list[peers.Formulation], operator: str, tensors: peers.Tensors, native: Native
+) -> Callable[[], object]:
+    timed = []
+    for formulation in formulations:
+        # Where the operator writes over an input, each starts from the same copy of it.
+        own = {name: tensor.clone() if name == "selfRef" else tensor for name, tensor in tensors.items()}
+        native.run("foothill")
+        try:
+            _require_agreement(formulation.__name__, operator, formulation(own), tensors)
+        except NotImplementedError:
+            continue
+        run = partial(formulation, tensors)
+        timed.append((_turn(run) if len(formulations) > 1 else 0, len(timed), run))
+    return min(timed)[2]
+
+
+def measure(native: Native, name: str, rounds: int, with_compile: bool) -> Result:
+    operator = name.split("/")[1]
+    workload = native.open(name)
+    tensors = workload.tensors
+    contenders: dict[str, Callable[[], object]] = {"foothill": partial(native.run, "foothill")}
+    contenders["eager"] = _fastest(peers.EAGER[operator], operator, tensors, native)
+    if with_compile:
+        torch.compiler.reset()
+        compiled = [
+            torch.compile(f, dynamic=False) for f in peers.COMPILED[operator] or peers.EAGER[operator]
+        ]
+        contenders["compile"] = _fastest(compiled, operator, tensors, native)
+    if workload.has_onednn:
+        written = [key for key in ("out", "gradInputOut", "sum", "squareSum") if key in tensors]
+        expected = {key: tensors[key].clone() for key in written}
+        for key in written:
+            tensors[key].zero_()
+        native.run("onednn")
+        _require_agreement("oneDNN", operator, {key: tensors[key] for key in written}, expected)
+        contenders["onednn"] = partial(native.run, "onednn")
+    contenders["floor"] = partial(native.run, "floor")
+    native.run("floor")
+
+    turns: dict[str, list[float]] = {contender: [] for contender in contenders}
+    for _ in range(rounds):
+        for contender, run in contenders.items():
+            turns[contender].append(_turn(run))
+    seconds = {contender: statistics.median(values) for contender, values in turns.items()}
+    return Result(name, seconds, workload.bytes_moved, workload.chunks, workload.workspace)
