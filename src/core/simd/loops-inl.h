@@ -50,7 +50,7 @@ HWY_INLINE void ForEachPair(int64_t begin, int64_t end, const Body& body) {
 // the same `lanes`. Which lane an element gets depends on the address, so the body must not combine lanes.
 template <class T, class Body>
 HWY_INLINE void ForEachOutputVector(int64_t count, const T* out, StoreMode mode, const Body& body) {
-  constexpr bool kCanStream = kLanes * sizeof(T) >= 16;
+  constexpr bool kCanStream = 2 * kLanes * sizeof(T) >= 16;
   constexpr int64_t kPerLine = std::max<int64_t>(kCacheLine / sizeof(T), 2 * kLanes);
   const int64_t to_next_line = ElementsToNextLine(out);
   // A short run that shares its end lines with its neighbours is cheaper through the cache.

@@ -82,7 +82,9 @@ HWY_INLINE auto Load(const T* from, Twice<Lanes> /*lanes*/) {
   return PairOf(Load(from), Load(from + kLanes));
 }
 
-HWY_INLINE Pair<Floats> Padded(Pair<Floats> v, Twice<AllLanes> /*lanes*/) { return v; }
+HWY_INLINE Pair<Floats> Padded(Pair<Floats> v, Twice<AllLanes> /*lanes*/, Floats /*padding*/ = Zeros()) {
+  return v;
+}
 
 namespace bridge {
 
@@ -105,6 +107,19 @@ template <class T, class Lanes>
 HWY_INLINE void Store(Pair<Floats> v, T* to, Twice<Lanes> /*lanes*/) {
   if constexpr (std::is_same_v<T, BFloat16>) {
     bridge::StoreUpperHalves(bridge::RoundToUpperHalf(v.low), bridge::RoundToUpperHalf(v.high), to, Lanes());
+#if HWY_TARGET == HWY_AVX2
+  } else if constexpr (std::is_same_v<T, int8_t>) {
+    // Together they fill the 16 bytes that a streamed store needs.
+    const __m256i shorts = _mm256_packs_epi32(_mm256_cvtps_epi32(v.low.raw), _mm256_cvtps_epi32(v.high.raw));
+    const __m128i bytes =
+        _mm_packs_epi16(_mm256_castsi256_si128(shorts), _mm256_extracti128_si256(shorts, 1));
+
+    if constexpr (std::is_same_v<Lanes, StreamedLanes>) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to), _mm_shuffle_epi32(bytes, 0xD8));
+    } else {
+      _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_shuffle_epi32(bytes, 0xD8));
+    }
+#endif
   } else {
     Store(v.low, to, Lanes());
     Store(v.high, to + kLanes, Lanes());

@@ -139,8 +139,10 @@ using Shorts = hn::Vec<Tag<uint16_t>>;
 HWY_INLINE Words RoundToUpperHalf(Floats v) {
   const WordTag tag;
   const Words bits = hn::BitCast(tag, v);
-  const Words odd = hn::And(hn::ShiftRight<16>(bits), hn::Set(tag, 1));
-  const Words rounded = hn::Add(hn::Add(bits, hn::Set(tag, 0x7FFF)), odd);
+  // Ties go to even: -1 where the last kept bit is clear. A comparison, because shifts are the scarcer
+  // instructions.
+  const Words even = hn::VecFromMask(tag, (bits & hn::Set(tag, 0x10000)) == hn::Zero(tag));
+  const Words rounded = bits + hn::Set(tag, 0x8000) + even;
   // All ones is a NaN too.
   return hn::Or(rounded, hn::BitCast(tag, hn::VecFromMask(FloatTag(), hn::IsNaN(v))));
 }
@@ -191,12 +193,21 @@ template <class T, class Lanes = AllLanes>
 HWY_INLINE auto Load(const T* from, Lanes lanes = {}) {
   if constexpr (sizeof(T) == 4) {
     return bridge::LoadBits(from, lanes);
+#if HWY_TARGET == HWY_AVX2
+  } else if constexpr (std::is_same_v<T, BFloat16> && std::is_base_of_v<AllLanes, Lanes>) {
+    // One shuffle where widening and shifting would take two. An index with its top bit set gives zero.
+
+    HWY_ALIGN static constexpr uint32_t kUpperHalves[] = {0x01008080, 0x03028080, 0x05048080, 0x07068080,
+                                                          0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080};
+    const Words twice{_mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))};
+    return hn::BitCast(FloatTag(), hn::TableLookupBytesOr0(twice, hn::Load(WordTag(), kUpperHalves)));
+#endif
   } else {
     return bridge::Widen<T>(bridge::LoadBits(reinterpret_cast<const uint16_t*>(from), lanes));
   }
 }
 
-// Rounds to nearest even. To int8_t it saturates, and must not be given NaN.
+// Rounds to nearest even. To int8_t it saturates, but must be given a number that fits 32 bits.
 template <class T, class Lanes = AllLanes>
 HWY_INLINE void Store(Floats v, T* to, Lanes lanes = {}) {
   if constexpr (std::is_same_v<T, float>) {

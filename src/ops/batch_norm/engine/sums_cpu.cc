@@ -63,13 +63,16 @@ template <int kRows, class T, bool kHasDy>
 void AddRows(const Terms<T, kHasDy> terms, int64_t start, int64_t stride, int64_t width,
              const Columns columns) {
   const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
+  // Rows that follow each other in memory are fetched in that order, not side by side as they are added.
+  const int64_t fetch_speed = stride == width ? kRows : 1;
+  const int64_t fetch_stride = stride == width ? 2 * kLanes : stride;
   ForEachPair(0, width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     const auto center = Load(columns.centers + i, lanes);
     auto first = Load(columns.first + i, lanes);
     auto second = Load(columns.second + i, lanes);
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) {
-      terms.Fetch(start + row * stride + i + ahead, lanes);
+      terms.Fetch(start + ahead + i * fetch_speed + row * fetch_stride, lanes);
       terms.Add(start + row * stride + i, lanes, center, first, second);
     }
     Store(first, columns.first + i, lanes);

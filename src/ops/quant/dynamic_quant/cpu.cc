@@ -28,19 +28,28 @@ Quantization QuantizationFor(Extremes extremes, bool asymmetric) {
   return {std::max(std::abs(extremes.lowest), std::abs(extremes.highest)) / 127, 0};
 }
 
+// This pass fetches the first half of the row that lies `ahead`, and Quantize the second.
 template <class T>
-Extremes ExtremesOf(const T* x, const float* smooth, int64_t count) {
-  const Floats first = Splat(static_cast<float>(x[0]) * smooth[0]);
-  Floats lowest = first;
-  Floats highest = first;
-  auto any_nan = hn::IsNaN(first);
-  ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats v = Padded(Load(x + i, lanes) * Load(smooth + i, lanes), lanes, first);
-    lowest = hn::Min(lowest, v);
-    highest = hn::Max(highest, v);
-    any_nan = hn::Or(any_nan, hn::IsNaN(v));
+Extremes ExtremesOf(const T* x, const float* smooth, int64_t count, int64_t ahead) {
+  const auto value_at = [&](int64_t i) { return static_cast<float>(x[i]) * smooth[i]; };
+  const Floats first = Splat(value_at(0));
+  Pair<Floats> lowest{first, first};
+  Pair<Floats> highest{first, first};
+  Pair<Floats> zero_unless_special{Zeros(), Zeros()};
+  ForEachPair(0, count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    Prefetch(x, ahead + i / 2, lanes);
+    const auto v = Padded(Load(x + i, lanes) * Load(smooth + i, lanes), lanes, first);
+    lowest = Min(lowest, v);
+    highest = Max(highest, v);
+    zero_unless_special = MulAdd(v, Zeros(), zero_unless_special);
   });
-  return hn::AllFalse(FloatTag(), any_nan) ? Extremes{MinOf(lowest), MaxOf(highest)} : Extremes{kNaN, kNaN};
+  // Min and Max lose NaN.
+  if (std::isnan(SumOf(zero_unless_special.low + zero_unless_special.high))) {
+    for (int64_t i = 0; i < count; ++i) {
+      if (std::isnan(value_at(i))) return {kNaN, kNaN};
+    }
+  }
+  return {MinOf(Min(lowest.low, lowest.high)), MaxOf(Max(highest.low, highest.high))};
 }
 
 template <class T>
@@ -53,7 +62,7 @@ void Quantize(const T* x, const float* smooth, int64_t count, Quantization rule,
   const Floats scale = Splat(rule.scale);
   const Floats offset = Splat(rule.offset);
   ForEachOutputVector(count, y, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    Prefetch(x, ahead + i, lanes);
+    Prefetch(x, ahead + (count + i) / 2, lanes);
     // A true division: 16-bit data often lands on a tie, which a reciprocal would miss.
     Store(Load(x + i, lanes) * Load(smooth + i, lanes) / scale + offset, y + i, lanes);
   });
@@ -82,7 +91,7 @@ void QuantizeAll(const DynamicQuantPlan& plan, const Frame& frame) {
   if (grid.splits_rows()) {
     grid.ForEachChunk([&](const RowChunk& chunk) {
       ForEachRow<T>(plan, frame, chunk, [&](int64_t row, const T* x, const float* smooth) {
-        extremes_of(row)[chunk.run] = ExtremesOf(x, smooth, chunk.columns.size());
+        extremes_of(row)[chunk.run] = ExtremesOf(x, smooth, chunk.columns.size(), 0);
       });
     });
     for (int64_t row = 0; row < grid.row_count(); ++row) {
@@ -103,7 +112,7 @@ void QuantizeAll(const DynamicQuantPlan& plan, const Frame& frame) {
     StripWriter scales(plan.scale, frame, scratch, 1);
     StripWriter offsets(plan.offset, frame, scratch, 1);
     ForEachRow<T>(plan, frame, chunk, [&](int64_t row, const T* x, const float* smooth) {
-      const Extremes extremes = grid.splits_rows() ? *extremes_of(row) : ExtremesOf(x, smooth, count);
+      const Extremes extremes = grid.splits_rows() ? *extremes_of(row) : ExtremesOf(x, smooth, count, ahead);
       const Quantization rule = QuantizationFor(extremes, static_cast<bool>(plan.offset));
       Quantize(x, smooth, count, rule, plan.y.At<int8_t>(frame, row, chunk.columns.begin),
                StoreModeFor(grid.numel()), ahead);

@@ -41,7 +41,8 @@ class Chunk {
   void StoreRunMoments() {
     T* tile = scratch_.Take<T>(count_);
     for (int64_t row = chunk_.rows.begin; row < chunk_.rows.end; ++row) {
-      RunMomentsOf(row)[chunk_.run] = MomentsOf(Input(row, tile));
+      RunMomentsOf(row)[chunk_.run] =
+          MomentsOf(Input(row, tile), At<T>(plan_.x, row), kPrefetchBytes / sizeof(T));
     }
   }
 
@@ -109,8 +110,10 @@ class Chunk {
     return tile;
   }
 
+  // Meanwhile it fetches from stored + ahead, so that memory reads during this pass and writes during the
+  // next.
   template <class T>
-  HWY_INLINE Moments MomentsOf(const T* x) const {
+  HWY_INLINE Moments MomentsOf(const T* x, const T* stored, int64_t ahead) const {
     // The variance is a difference of two averages, which is accurate only about a center near the mean. Zero
     // usually is near; otherwise the first round finds one that is.
     float center = 0;
@@ -118,6 +121,7 @@ class Chunk {
       const Floats centers = Splat(center);
       const SumPair sums =
           SumTwo(count_, [&](int64_t i, auto lanes, Floats& first, Floats& second) FOOTHILL_INLINE {
+            Prefetch(stored, ahead + i, lanes);
             const Floats d = Padded(Load(x + i, lanes) - centers, lanes);
             first += d;
             second = MulAdd(d, d, second);
@@ -144,7 +148,7 @@ class Chunk {
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       const T* stored = At<T>(source, row);
       const T* x = split ? stored : Input(row, tile);
-      const Moments moments = split ? *RunMomentsOf(row) : MomentsOf(x);
+      const Moments moments = split ? *RunMomentsOf(row) : MomentsOf(x, stored, ahead);
       const double rstd = 1 / std::sqrt(moments.variance + plan_.epsilon);
       const auto mean = static_cast<float>(moments.mean);
       if (chunk_.run == 0) {
@@ -159,7 +163,6 @@ class Chunk {
       T* out = At<T>(plan_.out, row);
       ForEachOutputVector(count_, out, UnlessInPlace(mode, out, stored),
                           [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-                            Prefetch(stored, ahead + i, lanes);
                             const auto z = MulAdd(Load(x + i, lanes) - center, spread, correction);
                             Store(MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
                           });
