@@ -48,8 +48,8 @@ TEST(Philox, GivesThePublishedAnswersInEveryLane) {
     const uint64_t block = Join(known.counter[0], known.counter[1]);
     EXPECT_EQ(stream.Block(block), known.result);
     test::ForEachInstructionSet([&] {
-      for (size_t position = 0; position < 16; ++position) {
-        std::array<Words, 16> blocks{};
+      for (size_t position = 0; position < 24; ++position) {
+        std::array<Words, 24> blocks{};
         FOOTHILL_DISPATCH(FillWords)(stream, block - position, blocks[0].data());
         EXPECT_EQ(blocks[position], known.result) << "block " << position;
       }

@@ -14,7 +14,7 @@ namespace foothill::HWY_NAMESPACE {
 
 class Philox {
  public:
-  static constexpr int64_t kWordsPerFill = 64;
+  static constexpr int64_t kWordsPerFill = 96;
 
 #if HWY_TARGET == HWY_SCALAR
   explicit Philox(PhiloxStream stream) : stream_(stream) {}
@@ -38,19 +38,22 @@ class Philox {
     lane_order_ = hn::Load(PairTag(), order);
   }
 
-  // Writes the words of the 16 blocks from first_block on.
+  // Writes the words of the 24 blocks from first_block on.
   HWY_INLINE void Fill(uint64_t first_block, uint32_t* words) const {
-    for (int64_t block = 0; block < kWordsPerFill / 4; block += 2 * kBlocks) {
-      // Two states, because one alone would wait on its multiplications.
+    for (int64_t block = 0; block < kWordsPerFill / 4; block += 3 * kBlocks) {
+      // One state alone would wait on its multiplications, and four do not fit AVX2's registers.
       State a = Start(first_block + block);
       State b = Start(first_block + block + kBlocks);
+      State c = Start(first_block + block + 2 * kBlocks);
 #pragma GCC unroll 10
       for (int round = 0; round < PhiloxStream::kRounds; ++round) {
         a = Round(a, round);
         b = Round(b, round);
+        c = Round(c, round);
       }
       Finish(a, words + 4 * block);
       Finish(b, words + 4 * (block + kBlocks));
+      Finish(c, words + 4 * (block + 2 * kBlocks));
     }
   }
 
