@@ -130,7 +130,7 @@ void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   NoteFirstUse();
   Heap& heap = TheHeap();
   const std::lock_guard lock(heap.mutex);
-const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
+  const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
   Check(size <= available, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size, " bytes, but only ", available,
         " of this machine's ", heap.capacity, " bytes of memory are unallocated");
 
@@ -144,7 +144,7 @@ const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
   Check(data != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", size, " bytes");
 
   if (Diagnostics::Get().strict) Poison(data, padded_size);
-const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
+  const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
   heap.allocations.emplace(block.begin, Allocation{block, std::move(pages)});
   heap.used += padded_size;
   return data;
