@@ -20,6 +20,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+include(cmake/cuda.cmake)
 if(FOOTHILL_BUILD_EXAMPLES)
   add_subdirectory(examples/demo)
 endif()

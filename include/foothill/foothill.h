@@ -10,6 +10,9 @@ extern "C" {
 
 const char* foothillGetVersion(void);
 
+/* What FOOTHILL_DEVICE chooses: "cpu" or "cuda". Null if it is wrong. It does not look for a GPU. */
+const char* foothillGetDeviceType(void);
+
 /* The instruction set that kernels use: "avx512", "avx2", "neon" or "baseline". Null if FOOTHILL_ISA is
  * wrong. */
 const char* foothillGetInstructionSet(void);

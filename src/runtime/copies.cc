@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <vector>
 
 #include "core/convert.h"
 #include "core/error.h"
@@ -115,13 +116,24 @@ std::shared_ptr<TaskDetails> ByteCopy::Details() const {
   return details;
 }
 
+void ByteCopy::Feed(GpuQueue& queue) const {
+  if (!SidesOverlap()) return queue.Copy(dst_, dst_pitch_, src_, src_pitch_, width_, height_);
+  // CUDA leaves such a copy undefined.
+  std::vector<std::byte> snapshot(width_ * height_);
+  queue.Copy(snapshot.data(), width_, src_, src_pitch_, width_, height_);
+  queue.Copy(dst_, dst_pitch_, snapshot.data(), width_, width_, height_);
+}
+
 void ByteCopy::Enqueue(const char* call, Stream& stream) const {
   if (height_ == 0) return;
   const bool reads_now = stream.is_asynchronous() && from_host() && !FindBlock(src_);
-  // The source may be what an earlier copy on this stream is about to fill.
-  if (reads_now) stream.WaitForOrdinaryMemoryWrites();
   const auto details = Details();
   if (details && reads_now) details->accesses.pop_back();
+  if (GpuQueue* queue = stream.gpu_queue())
+    return stream.Enqueue(
+        {.call = call, .work = [&] { Feed(*queue); }, .feeds_gpu = true, .details = details});
+  // The source may be what an earlier copy on this stream is about to fill.
+  if (reads_now) stream.WaitForOrdinaryMemoryWrites();
   stream.Enqueue({.call = call,
                   .work = [copy = reads_now ? FromSnapshot() : *this] { copy.Run(); },
                   .writes_ordinary_memory = to_host() && !FindBlock(dst_),
@@ -145,7 +157,21 @@ std::shared_ptr<TaskDetails> ByteFill::Details() const {
       TaskDetails{Concat(count_, " bytes"), "", count_, {Access::Bytes("devPtr", dst_, count_, true)}});
 }
 
+void ByteFill::Feed(GpuQueue& queue) const {
+  if (count_ == 0) return;
+  if (FindBlock(dst_)->kind == MemoryKind::kDevice) return queue.Fill(dst_, value_, count_);
+  queue.Drain(std::nullopt);
+  Run();
+}
+
 void ByteFill::Enqueue(const char* call, Stream& stream) const {
+  if (GpuQueue* queue = stream.gpu_queue()) {
+    // An unknown address may be GPU memory that has been freed, which the host must not touch.
+    if (count_ > 0 && !FindBlock(dst_)) CheckOnDevice(kInvalid, "devPtr", dst_);
+    CheckOnGpu(kInvalid, "devPtr", dst_, stream.device());
+    return stream.Enqueue(
+        {.call = call, .work = [&] { Feed(*queue); }, .feeds_gpu = true, .details = Details()});
+  }
   stream.Enqueue({.call = call,
                   .work = [fill = *this] { fill.Run(); },
                   .writes_ordinary_memory = !FindBlock(dst_),

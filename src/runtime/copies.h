@@ -31,6 +31,7 @@ class ByteCopy {
   bool SidesOverlap() const;
   // Reads the source now, and returns the copy that remains to be done.
   ByteCopy FromSnapshot() const;
+  void Feed(GpuQueue& queue) const;
 
   std::byte* dst_ = nullptr;
   const std::byte* src_ = nullptr;
@@ -52,6 +53,8 @@ class ByteFill {
   void Enqueue(const char* call, Stream& stream) const;
 
  private:
+  void Feed(GpuQueue& queue) const;
+
   std::byte* dst_;
   int32_t value_;
   int64_t count_;

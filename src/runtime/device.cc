@@ -5,6 +5,7 @@
 #include <atomic>
 #include <charconv>
 #include <mutex>
+#include <numeric>
 #include <sstream>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "core/instruction_set.h"
 #include "core/machine.h"
 #include "core/parallel.h"
+#include "runtime/accelerator.h"
 #include "runtime/diagnostics/ordering.h"
 #include "runtime/stream_registry.h"
 
@@ -32,7 +34,7 @@ std::array<Device, kMaxDevices> devices;
 thread_local aclrtContext current_context = nullptr;
 
 // As with CUDA, the list ends at the first entry that is not a further device.
-int32_t CountVisible(const std::string& list, int installed) {
+std::vector<int> ParseVisible(const std::string& list, int installed) {
   std::vector<int> visible;
   std::istringstream entries(list);
   for (std::string entry; std::getline(entries >> std::ws, entry, ',');) {
@@ -41,7 +43,22 @@ int32_t CountVisible(const std::string& list, int installed) {
     if (id < 0 || id >= installed || std::count(visible.begin(), visible.end(), id) > 0) break;
     visible.push_back(id);
   }
-  return static_cast<int32_t>(visible.size());
+  return visible;
+}
+
+const std::vector<int>& VisibleDevices() {
+  // Never destroyed: calls may come from static destructors.
+  static const auto* visible = new std::vector<int>([] {
+    const Accelerator* accelerator = CurrentAccelerator();
+    const int installed = accelerator != nullptr
+                              ? std::min(accelerator->GpuCount(), kMaxDevices)
+                              : EnvironmentInteger("FOOTHILL_DEVICE_COUNT", 0, kMaxDevices).value_or(1);
+    if (const auto list = EnvironmentText("ASCEND_RT_VISIBLE_DEVICES")) return ParseVisible(*list, installed);
+    std::vector<int> all(installed);
+    std::iota(all.begin(), all.end(), 0);
+    return all;
+  }());
+  return *visible;
 }
 
 aclrtContext NewContext(int32_t device, bool is_default) {
@@ -52,19 +69,15 @@ aclrtContext NewContext(int32_t device, bool is_default) {
 
 }  // namespace
 
-int32_t DeviceCount() {
-  static const int32_t count = [] {
-    const int installed = EnvironmentInteger("FOOTHILL_DEVICE_COUNT", 0, kMaxDevices).value_or(1);
-    const std::optional<std::string> visible = EnvironmentText("ASCEND_RT_VISIBLE_DEVICES");
-    return visible ? CountVisible(*visible, installed) : installed;
-  }();
-  return count;
-}
+int32_t DeviceCount() { return static_cast<int32_t>(VisibleDevices().size()); }
+
+int32_t GpuOf(int32_t device) { return VisibleDevices()[device]; }
 
 void CheckDeviceId(const char* name, int32_t device) {
   Check(device >= 0 && device < DeviceCount(), ACL_ERROR_RT_INVALID_DEVICEID, name, " is ", device,
         ", but the device count is ", DeviceCount(),
-        "; FOOTHILL_DEVICE_COUNT sets it and ASCEND_RT_VISIBLE_DEVICES narrows it");
+        UsesCuda() ? "; the NVIDIA driver" : "; FOOTHILL_DEVICE_COUNT",
+        " sets it and ASCEND_RT_VISIBLE_DEVICES narrows it");
 }
 
 void CheckSettings() {

@@ -20,8 +20,10 @@ struct Context {
   aclrtContext handle = nullptr;
 };
 
-// FOOTHILL_DEVICE_COUNT, narrowed by ASCEND_RT_VISIBLE_DEVICES.
+// FOOTHILL_DEVICE_COUNT or the number of GPUs, narrowed by ASCEND_RT_VISIBLE_DEVICES.
 int32_t DeviceCount();
+// The driver's number for a valid device.
+int32_t GpuOf(int32_t device);
 void CheckDeviceId(const char* name, int32_t device);
 
 // Fails if a FOOTHILL_ variable is wrong, so that this shows at start-up and not at some later launch.

@@ -8,14 +8,21 @@
 namespace foothill {
 
 struct Event::Mark {
-  bool IsReached() const { return reached.value() > 0; }
+  bool IsReached() const { return on_gpu ? on_gpu->IsReached() : reached.value() > 0; }
 
   void Wait() const {
+    if (on_gpu) return on_gpu->Wait();
     reached.WaitUntil(1);
     if (failure) throw Error(*failure);
   }
 
+  float MillisecondsSince(const Mark& start) const {
+    if (on_gpu) return on_gpu->MillisecondsSince(*start.on_gpu);
+    return std::chrono::duration<float, std::milli>(time - start.time).count();
+  }
+
   ordering::Horizon horizon;
+  std::unique_ptr<GpuMark> on_gpu;  // On the CUDA device it replaces what follows.
   Progress reached;
   // Both are set before `reached` advances.
   std::chrono::steady_clock::time_point time;
@@ -26,6 +33,10 @@ void Event::Record(Stream& stream) {
   auto mark = std::make_shared<Mark>();
   mark->horizon = ordering::HorizonOf(stream.identity().number);
   const auto reach = [mark, &stream] {
+    if (GpuQueue* queue = stream.gpu_queue()) {
+      mark->on_gpu = queue->Mark();
+      return;
+    }
     mark->time = std::chrono::steady_clock::now();
     try {
       mark->failure = stream.failure();
@@ -34,7 +45,7 @@ void Event::Record(Stream& stream) {
     }
     mark->reached.Advance();
   };
-  stream.Enqueue({.call = "aclrtRecordEvent", .work = reach, .survives_discard = true});
+  stream.Enqueue({.call = "aclrtRecordEvent", .work = reach, .survives_discard = true, .feeds_gpu = true});
   const std::lock_guard lock(mutex_);
   latest_ = std::move(mark);
 }
@@ -60,9 +71,20 @@ void Event::MakeStreamWait(Stream& stream) const {
   if (auto mark = Latest()) {
     stream.is_asynchronous() ? ordering::StreamWaits(stream.identity().number, mark->horizon)
                              : ordering::HostWaited(mark->horizon);
-    stream.Enqueue(
-        {"aclrtStreamWaitEvent", [mark = std::move(mark), waiting = waiting_streams_] { mark->Wait(); }});
+    GpuQueue* queue = stream.gpu_queue();
+    const auto wait = [mark, queue, waiting = waiting_streams_] {
+      queue != nullptr ? queue->WaitFor(*mark->on_gpu) : mark->Wait();
+    };
+    stream.Enqueue({.call = "aclrtStreamWaitEvent", .work = wait, .feeds_gpu = true});
+    if (queue == nullptr) return;
+    const std::lock_guard lock(mutex_);
+    awaited_on_gpu_ = std::move(mark);
   }
+}
+
+bool Event::HasWaitingStreams() const {
+  const std::lock_guard lock(mutex_);
+  return awaited_on_gpu_ ? !awaited_on_gpu_->IsReached() : waiting_streams_.use_count() > 1;
 }
 
 bool Event::IsComplete() const {
@@ -74,18 +96,17 @@ bool Event::IsComplete() const {
 }
 
 float Event::MillisecondsBetween(const Event& start, const Event& end) {
-  const auto time_of = [](const char* name, const Event& event) {
-    const auto mark = event.Latest();
+  const auto reached = [](const char* name, const Event& event) {
+    auto mark = event.Latest();
     Check(mark != nullptr, ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, name, " has not been recorded");
     Check(mark->IsReached(), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, name,
           " has not completed; synchronise on it first");
-    return mark->time;
+    return mark;
   };
-  const auto start_time = time_of("startEvent", start);
-  const auto end_time = time_of("endEvent", end);
-  Check(end_time >= start_time, ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL,
-        "endEvent completed before startEvent");
-  return std::chrono::duration<float, std::milli>(end_time - start_time).count();
+  const auto start_mark = reached("startEvent", start);
+  const float milliseconds = reached("endEvent", end)->MillisecondsSince(*start_mark);
+  Check(milliseconds >= 0, ACL_ERROR_RT_EVENT_TIMESTAMP_REVERSAL, "endEvent completed before startEvent");
+  return milliseconds;
 }
 
 }  // namespace foothill

@@ -21,7 +21,7 @@ class Event {
   void MakeStreamWait(Stream& stream) const;
 
   bool IsComplete() const;
-  bool HasWaitingStreams() const { return waiting_streams_.use_count() > 1; }
+  bool HasWaitingStreams() const;
 
   static float MillisecondsBetween(const Event& start, const Event& end);
 
@@ -32,6 +32,7 @@ class Event {
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Mark> latest_;
+  mutable std::shared_ptr<const Mark> awaited_on_gpu_;                      // by the latest wait
   const std::shared_ptr<char> waiting_streams_ = std::make_shared<char>();  // Each queued wait holds a copy.
 };
 

@@ -96,11 +96,35 @@ std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const std::vect
   if (!diagnostics.observes_tasks()) return details;
   for (const Executor::Step& step : executor.steps)
     details->kernel += Concat(details->kernel.empty() ? "" : " + ", step.kernel);
-  if (!executor.steps.empty()) details->kernel += Concat(" on ", NameOf(CurrentInstructionSet()));
+  if (!executor.steps.empty())
+    details->kernel += Concat(" on ", UsesCuda() ? "cuda" : NameOf(CurrentInstructionSet()));
   return details;
 }
 
-Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size) {
+std::function<void()> WorkOnCpu(const std::shared_ptr<Executor>& executor, std::byte* scratch, Frame frame) {
+  return [executor, scratch, frame = std::move(frame)] {
+    if (Diagnostics::Get().strict) Poison(scratch, executor->scratch_bytes);
+    for (const Executor::Step& step : executor->steps) step.run(frame);
+  };
+}
+
+std::function<void()> WorkOnGpu(const std::shared_ptr<Executor>& executor, std::byte* scratch, Frame frame,
+                                const Stream& stream) {
+  CheckOnGpu(kInvalid, "workspace", scratch, stream.device());
+  for (const Executor::Argument& argument : executor->arguments) {
+    if (argument.is_accessed) CheckOnGpu(kInvalid, argument.name, argument.tensor->storage, stream.device());
+  }
+  return [executor, scratch, frame = std::move(frame), queue = stream.gpu_queue()] {
+    if (Diagnostics::Get().strict && scratch != nullptr)
+      queue->Fill(scratch, kPoisonByte, executor->scratch_bytes);
+    queue->Launch([&] {
+      for (const Executor::Step& step : executor->steps) step.run(frame);
+    });
+  };
+}
+
+Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size,
+                  const Stream& stream) {
   std::vector<PlacedView> views;
   views.reserve(executor->arguments.size());
   for (const Executor::Argument& argument : executor->arguments) views.push_back(Place(argument));
@@ -110,12 +134,12 @@ Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, ui
   std::byte* scratch = addresses[Operand::kWorkspace] =
       PlaceScratch(*executor, views, workspace, workspace_size);
   for (size_t i = 0; i < views.size(); ++i) addresses[i + 1] = reinterpret_cast<std::byte*>(views[i].address);
+  Frame frame(std::move(addresses));
+  const bool on_gpu = stream.gpu_queue() != nullptr;
   return {.call = executor->launch_call,
-          .work =
-              [executor, scratch, frame = Frame(std::move(addresses))] {
-                if (Diagnostics::Get().strict) Poison(scratch, executor->scratch_bytes);
-                for (const Executor::Step& step : executor->steps) step.run(frame);
-              },
+          .work = on_gpu ? WorkOnGpu(executor, scratch, std::move(frame), stream)
+                         : WorkOnCpu(executor, scratch, std::move(frame)),
+          .feeds_gpu = on_gpu,
           .details = DetailsOf(*executor, views, scratch)};
 }
 
@@ -138,7 +162,7 @@ aclnnStatus Launch(const char* call, void* workspace, uint64_t workspace_size, a
     Check(std::strcmp(call, executor->launch_call) == 0, kInvalid, "executor came from ",
           executor->launch_call, "GetWorkspaceSize, so only ", executor->launch_call, " can launch it");
     const std::shared_ptr<Stream> queue = ResolveStream(stream);
-    queue->Enqueue(Bind(executor, workspace, workspace_size), [&] {
+    queue->Enqueue(Bind(executor, workspace, workspace_size, *queue), [&] {
       if (!executor->repeatable) handles::Remove<Executor>("executor", handle);
     });
   });

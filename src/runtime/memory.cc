@@ -15,7 +15,9 @@
 #include "core/integer_math.h"
 #include "core/machine.h"
 #include "core/parallel.h"
+#include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
+#include "runtime/device.h"
 #include "runtime/diagnostics/ordering.h"
 #include "runtime/diagnostics/settings.h"
 #include "runtime/stream_registry.h"
@@ -81,7 +83,7 @@ class Pages {
 
 struct Allocation {
   MemoryBlock block;
-  std::unique_ptr<Pages> pages;
+  std::unique_ptr<Pages> pages;  // null if the memory is CUDA's
 };
 
 struct Heap {
@@ -119,6 +121,28 @@ bool IsDeviceMemory(const void* pointer) {
   return block && block->kind == MemoryKind::kDevice;
 }
 
+// Without padding, so that compute-sanitizer sees the smallest overrun.
+void* AllocateThrough(const Accelerator& accelerator, MemoryKind kind, size_t size) {
+  const auto context = kind == MemoryKind::kDevice ? CurrentContext() : nullptr;
+  const int32_t device = context ? context->device : 0;
+  void* data = size < kMaxExtent ? accelerator.Allocate(kind, context ? GpuOf(device) : 0, size) : nullptr;
+  Check(data != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size,
+        " bytes, but CUDA has no room for that ", context ? "on the GPU" : "in pinned memory");
+  {
+    const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, size, kind, device};
+    const std::lock_guard lock(TheHeap().mutex);
+    TheHeap().allocations.emplace(block.begin, Allocation{block, nullptr});
+  }
+  if (!Diagnostics::Get().strict) return data;
+  if (context) {
+    context->null_stream->gpu_queue()->Fill(data, kPoisonByte, size);
+    context->null_stream->Drain();
+  } else {
+    Poison(data, size);
+  }
+  return data;
+}
+
 }  // namespace
 
 const char* AllocatorName(MemoryKind kind) {
@@ -128,6 +152,7 @@ const char* AllocatorName(MemoryKind kind) {
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   Check(size > 0, ACL_ERROR_INVALID_PARAM, "size is 0, but must be positive");
   NoteFirstUse();
+  if (const Accelerator* accelerator = CurrentAccelerator()) return AllocateThrough(*accelerator, kind, size);
   Heap& heap = TheHeap();
   const std::lock_guard lock(heap.mutex);
   const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
@@ -158,7 +183,7 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
   const std::lock_guard lock(heap.mutex);
   Allocation* allocation = heap.Holding(pointer);
   Check(allocation != nullptr, ACL_ERROR_RT_PARAM_INVALID, name, " (", pointer, ") did not come from ",
-        AllocatorName(kind), ", or was freed long ago");
+        AllocatorName(kind), UsesCuda() ? ", or has been freed" : ", or was freed long ago");
   MemoryBlock& block = allocation->block;
   Check(!block.freed, ACL_ERROR_RT_PARAM_INVALID, name, " (", pointer, ") has already been freed");
   const size_t offset = reinterpret_cast<uintptr_t>(pointer) - block.begin;
@@ -167,6 +192,11 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
   Check(block.kind == kind, ACL_ERROR_RT_INVALID_MEMORY_TYPE, name, " came from ", AllocatorName(block.kind),
         ", not from ", AllocatorName(kind));
 
+  // A GPU's addresses cannot be kept without its memory, which is too scarce for a quarantine.
+  if (allocation->pages == nullptr) {
+    heap.allocations.erase(reinterpret_cast<uintptr_t>(pointer));
+    return CurrentAccelerator()->Release(kind, pointer);
+  }
   heap.quarantine.push_back(block.begin);
   heap.quarantined_bytes += block.padded_size;
   block.freed = true;
@@ -193,22 +223,33 @@ void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t be
 }
 
 void CheckOnDevice(int32_t code, const char* name, const void* pointer) {
+  if (UsesCuda()) {
+    return Check(IsDeviceMemory(pointer), code, name, " (", pointer,
+                 ") is host memory or has been freed, but on the CUDA device it must come from aclrtMalloc");
+  }
   if (!Diagnostics::Get().strict || accepts_host_memory) return;
   Check(IsDeviceMemory(pointer), code, "strict mode: ", name, " (", pointer,
         ") is host memory, but must come from aclrtMalloc");
 }
 
 void CheckOnHost(int32_t code, const char* name, const void* pointer) {
-  if (!Diagnostics::Get().strict) return;
-  Check(!IsDeviceMemory(pointer), code, "strict mode: ", name, " (", pointer,
+  if (!Diagnostics::Get().strict && !UsesCuda()) return;
+  Check(!IsDeviceMemory(pointer), code, UsesCuda() ? "" : "strict mode: ", name, " (", pointer,
         ") came from aclrtMalloc, but must be host memory");
+}
+
+void CheckOnGpu(int32_t code, const char* name, const void* pointer, int32_t device) {
+  const std::optional<MemoryBlock> block = FindBlock(pointer);
+  if (!block || block->kind != MemoryKind::kDevice) return;
+  Check(block->device == device, code, name, " is in the memory of device ", block->device,
+        ", but the stream belongs to device ", device);
 }
 
 void AcceptHostMemory() { accepts_host_memory = true; }
 
 void Poison(void* memory, size_t bytes) {
   ParallelRanges(static_cast<int64_t>(bytes), kHugePage, [&](int64_t begin, int64_t end) {
-    std::memset(static_cast<char*>(memory) + begin, 0xFF, end - begin);
+    std::memset(static_cast<char*>(memory) + begin, kPoisonByte, end - begin);
   });
 }
 

@@ -1,5 +1,5 @@
-// Device and pinned host memory. Both are ordinary pages; what makes them special is that their bounds are
-// known.
+// Device and pinned host memory. On the CPU device both are ordinary pages; what makes them special is that
+// their bounds are known.
 #pragma once
 
 #include <cstddef>
@@ -15,12 +15,13 @@ struct MemoryBlock {
   size_t size;         // as asked for
   size_t padded_size;  // what the card would have reserved
   MemoryKind kind;
+  int32_t device = 0;  // for GPU memory
   bool freed = false;
 };
 
 const char* AllocatorName(MemoryKind kind);
 
-// The block is `size` rounded up to 32 bytes, plus `extra_padding`.
+// On the CPU device the block is `size` rounded up to 32 bytes, plus `extra_padding`.
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding);
 // Waits for all queued work first.
 void Free(MemoryKind kind, const char* name, void* pointer);
@@ -32,13 +33,17 @@ std::optional<MemoryBlock> FindBlock(const void* address);
 // Memory from elsewhere passes, because its bounds are unknown.
 void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end);
 
-// In strict mode, fails unless the pointer is on the side that the call takes it to be on.
+// In strict mode and on the CUDA device, fails unless the pointer is on the side that the call takes it to be
+// on.
 void CheckOnDevice(int32_t code, const char* name, const void* pointer);
 void CheckOnHost(int32_t code, const char* name, const void* pointer);
+// Fails if the pointer is in the memory of a GPU other than `device`.
+void CheckOnGpu(int32_t code, const char* name, const void* pointer, int32_t device);
 // Turns CheckOnDevice off, for a framework whose tensors live in its own memory.
 void AcceptHostMemory();
 
-// Fills with ones, which is NaN in every float type.
+// All ones is NaN in every float type.
+constexpr int kPoisonByte = 0xFF;
 void Poison(void* memory, size_t bytes);
 
 struct LiveBlocks {

@@ -22,16 +22,19 @@ std::atomic<uint64_t> next_null_number = 1000000000;
 Stream::Stream(Mode mode, int32_t device, aclrtContext context)
     : identity_{(mode == Mode::kOnCaller ? next_null_number : next_number)++, device,
                 mode == Mode::kOnCaller},
-      context_(context) {}
+      context_(context),
+      gpu_queue_(UsesCuda() ? CurrentAccelerator()->NewQueue(GpuOf(device)) : nullptr) {}
 
 bool Stream::IsWorkerThread() { return is_worker_thread; }
 
 void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   const Diagnostics& diagnostics = Diagnostics::Get();
+  if (gpu_queue_ && !task.feeds_gpu) RequireCpuDevice("work for the host, such as an Ascend C kernel,");
   std::unique_lock entry(entry_mutex_);
-  if (is_asynchronous() && !worker_.joinable()) worker_ = std::thread([this] { Serve(); });
+  if (!gpu_queue_ && is_asynchronous() && !worker_.joinable()) worker_ = std::thread([this] { Serve(); });
   if (task.details) ordering::Queue(identity_, task.call, task.details->accesses);
   on_accepted();
+  if (gpu_queue_) return FeedGpu(task);
   if (!is_asynchronous()) return Run(task);
 
   const bool writes_ordinary_memory = task.writes_ordinary_memory;
@@ -57,8 +60,23 @@ void Stream::Run(const Task& task) const {
   RunObserved(identity_, task.call, task.details.get(), task.work);
 }
 
+void Stream::FeedGpu(const Task& task) const {
+  const Diagnostics& diagnostics = Diagnostics::Get();
+  // The log and the trace wait too, or they would time only the launch.
+  if (is_asynchronous() && !diagnostics.blocking && !diagnostics.observes_tasks()) return task.work();
+  Run({.call = task.call,
+       .work =
+           [&] {
+             task.work();
+             gpu_queue_->Drain(std::nullopt);
+             gpu_queue_->ReportFailure();
+           },
+       .details = task.details});
+}
+
 void Stream::Retire() {
   const std::lock_guard entry(entry_mutex_);
+  if (gpu_queue_) Drain();
   if (!worker_.joinable()) return;
   queued_.Advance();  // A turn with no task behind it tells the worker to stop.
   worker_.join();
@@ -101,6 +119,7 @@ std::optional<Error> Stream::failure() const {
 }
 
 void Stream::ReportFailure() {
+  if (gpu_queue_) return gpu_queue_->ReportFailure();
   const std::lock_guard lock(mutex_);
   if (failure_) throw *std::exchange(failure_, std::nullopt);
 }

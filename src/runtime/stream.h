@@ -12,6 +12,7 @@
 #include "acl/acl_base.h"
 #include "core/error.h"
 #include "core/function_ref.h"
+#include "runtime/accelerator.h"
 #include "runtime/diagnostics/observer.h"
 #include "runtime/handle_table.h"
 #include "runtime/progress.h"
@@ -19,7 +20,8 @@
 namespace foothill {
 
 // Runs tasks one after another. A task that throws does not stop later ones; the stream remembers the first
-// failure until someone waits for it.
+// failure until someone waits for it. On the CUDA device there is no thread: a task runs at once, and all it
+// does is add to the GPU's queue.
 class Stream {
  public:
   static constexpr HandleKind kKind = HandleKind::kStream;
@@ -34,6 +36,7 @@ class Stream {
     std::function<void()> work;
     bool survives_discard = false;  // for tasks that others wait on
     bool writes_ordinary_memory = false;
+    bool feeds_gpu = false;                      // The CUDA device refuses other tasks.
     std::shared_ptr<const TaskDetails> details;  // optional
   };
 
@@ -48,6 +51,8 @@ class Stream {
   int32_t device() const { return identity_.device; }
   aclrtContext context() const { return context_; }
   bool is_asynchronous() const { return !identity_.is_null_stream; }
+  // Null on the CPU device.
+  GpuQueue* gpu_queue() const { return gpu_queue_.get(); }
 
   // A task must not own its stream, nor wait for it. `on_accepted` runs once strict mode can no longer refuse
   // the task.
@@ -56,7 +61,7 @@ class Stream {
 
   // Waits for what has been queued so far. False if the timeout came first.
   bool Drain(Progress::Timeout timeout = std::nullopt) const {
-    return finished_.WaitUntil(queued_.value(), timeout);
+    return gpu_queue_ ? gpu_queue_->Drain(timeout) : finished_.WaitUntil(queued_.value(), timeout);
   }
   // The same on behalf of the program, which may from then on rely on the work being done.
   bool Await(Progress::Timeout timeout = std::nullopt) const;
@@ -73,10 +78,12 @@ class Stream {
  private:
   void Serve();
   void Run(const Task& task) const;
+  void FeedGpu(const Task& task) const;
   void RememberCurrentError(const char* call);
 
   const StreamIdentity identity_;
   aclrtContext context_;
+  const std::unique_ptr<GpuQueue> gpu_queue_;
 
   std::mutex entry_mutex_;  // orders callers, and guards worker_
   std::thread worker_;

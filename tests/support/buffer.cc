@@ -9,19 +9,32 @@
 #include <string>
 
 #include "acl/acl.h"
+#include "foothill/foothill.h"
 
 namespace foothill::test {
 
 namespace {
 const bool kStrict =
     std::getenv("FOOTHILL_CHECK") != nullptr && std::string(std::getenv("FOOTHILL_CHECK")) == "strict";
+
+char* AllocateOnDevice(int64_t size) {
+  void* data = nullptr;
+  Must(aclrtMalloc(&data, std::max<int64_t>(size, 1), ACL_MEM_MALLOC_HUGE_FIRST));
+  return static_cast<char*>(data);
+}
+}  // namespace
+
+bool OnCuda() {
+  const char* type = foothillGetDeviceType();
+  return type != nullptr && std::string(type) == "cuda";
 }
 
 Buffer::Buffer(int64_t size, Memory memory) : size_(size) {
-  // Strict mode refuses guarded memory, which is host memory.
-  if (memory == Memory::kDevice || kStrict) {
-    Must(
-        aclrtMalloc(reinterpret_cast<void**>(&data_), std::max<int64_t>(size, 1), ACL_MEM_MALLOC_HUGE_FIRST));
+  if (OnCuda()) {
+    twin_ = AllocateOnDevice(size);
+  } else if (memory == Memory::kDevice ||
+             kStrict) {  // Strict mode refuses guarded memory, which is host memory.
+    data_ = AllocateOnDevice(size);
     return;
   }
   const int64_t page = sysconf(_SC_PAGESIZE);
@@ -35,11 +48,20 @@ Buffer::Buffer(int64_t size, Memory memory) : size_(size) {
 }
 
 Buffer::~Buffer() {
+  if (twin_ != nullptr) aclrtFree(twin_);
   if (mapping_ != nullptr) {
     munmap(mapping_, mapping_size_);
   } else {
     aclrtFree(data_);
   }
+}
+
+void Buffer::Upload() const {
+  if (twin_ != nullptr) Must(aclrtMemcpy(twin_, size_, data_, size_, ACL_MEMCPY_HOST_TO_DEVICE));
+}
+
+void Buffer::Download() const {
+  if (twin_ != nullptr) Must(aclrtMemcpy(data_, size_, twin_, size_, ACL_MEMCPY_DEVICE_TO_HOST));
 }
 
 void Must(int status) {

@@ -10,6 +10,10 @@ enum class Memory {
   kStartsAtGuard,  // the byte before it faults
 };
 
+// Whether FOOTHILL_DEVICE is "cuda".
+bool OnCuda();
+
+// The host cannot touch a GPU's memory, so on the CUDA device a buffer has a twin there.
 class Buffer {
  public:
   Buffer(int64_t size, Memory memory);
@@ -19,10 +23,16 @@ class Buffer {
 
   char* data() const { return data_; }
   int64_t size() const { return size_; }
+  // What to hand to the library.
+  char* device_data() const { return twin_ != nullptr ? twin_ : data_; }
+  // Both do nothing without a twin.
+  void Upload() const;
+  void Download() const;
 
  private:
   int64_t size_;
   char* data_ = nullptr;
+  char* twin_ = nullptr;
   char* mapping_ = nullptr;
   int64_t mapping_size_ = 0;
 };

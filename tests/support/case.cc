@@ -140,6 +140,12 @@ Argument& Case::operator[](const std::string& name) {
   throw std::logic_error("the case has no argument called " + name);
 }
 
+void Case::ForEachBuffer(void (Buffer::*action)() const) const {
+  for (const Argument& argument : arguments_) {
+    if (argument) (argument.tensor->buffer().*action)();
+  }
+}
+
 std::string Case::Describe() const {
   std::ostringstream text;
   text << "seed " << options_.seed;

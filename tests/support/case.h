@@ -104,6 +104,7 @@ class Case {
 
   Argument& operator[](const std::string& name);
   std::deque<Argument>& arguments() { return arguments_; }
+  void ForEachBuffer(void (Buffer::*action)() const) const;
   // The seed and every tensor's layout: what it takes to repeat a failure.
   std::string Describe() const;
 

@@ -59,7 +59,7 @@ void Tensor::CreateHandle() {
   contiguous_ = spec_.strides == DenseStrides(spec_.shape);
   const int64_t length = buffer_->size() / element_size_;
   handle_ = aclCreateTensor(spec_.shape.data(), spec_.shape.size(), spec_.dtype, spec_.strides.data(), first_,
-                            spec_.format, &length, 1, buffer_->data());
+                            spec_.format, &length, 1, buffer_->device_data());
   Must(handle_ == nullptr ? -1 : 0);
 }
 

@@ -65,6 +65,7 @@ void ExpectRefusedWithHandle(Case& call, Argument& argument, const void* handle,
 }  // namespace
 
 void ForEachInstructionSet(const std::function<void()>& body) {
+  if (OnCuda()) return body();
   const std::string original = foothillGetInstructionSet();
   for (int i = 0; const char* name = foothillGetAvailableInstructionSet(i); ++i) {
     SCOPED_TRACE(name);
@@ -80,7 +81,10 @@ void Execute(const Case& call) {
   Must(call.Plan(&size, &executor));
   const Buffer workspace(static_cast<int64_t>(size), Memory::kEndsAtGuard);
   std::memset(workspace.data(), 0xFF, size);
-  Must(call.launch()(size > 0 ? workspace.data() : nullptr, size, executor, nullptr));
+  workspace.Upload();
+  call.ForEachBuffer(&Buffer::Upload);
+  Must(call.launch()(size > 0 ? workspace.device_data() : nullptr, size, executor, nullptr));
+  call.ForEachBuffer(&Buffer::Download);
 }
 
 void Verify(Case& call, const KnownAnswers& known) {
@@ -99,7 +103,7 @@ void Verify(Case& call, const KnownAnswers& known) {
     before.Restore();
     Must(foothillSetNumThreads(3));
     Execute(call);
-    EXPECT_EQ(with_one_thread.FirstChanged(), "") << "the thread count changed the bits";
+    EXPECT_EQ(with_one_thread.FirstChanged(), "") << "a second run, with more threads, changed the bits";
     EXPECT_EQ(call.FirstMismatch(), "");
     before.RestoreExpectedElements();
     EXPECT_EQ(before.FirstChanged(), "") << "bytes outside the outputs were written";

@@ -14,7 +14,7 @@ namespace foothill::test {
 
 constexpr std::initializer_list<aclDataType> kFloatTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
 
-// Runs `body` once with each instruction set that this machine has.
+// Runs `body` once with each instruction set that this machine has; on the CUDA device, just once.
 void ForEachInstructionSet(const std::function<void()>& body);
 
 // Both phases on the null stream, with a workspace that is full of NaN and ends at a guard page.

@@ -1,4 +1,5 @@
 #include "acl/acl_rt.h"
+#include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
 #include "runtime/stream_registry.h"
@@ -37,17 +38,23 @@ aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int3
     int32_t& result = NonNull("canAccessPeer", canAccessPeer);
     CheckDeviceId("deviceId", deviceId);
     CheckDeviceId("peerDeviceId", peerDeviceId);
-    result = deviceId != peerDeviceId ? 1 : 0;
+    const Accelerator* accelerator = CurrentAccelerator();
+    const bool are_linked =
+        deviceId != peerDeviceId &&
+        (accelerator == nullptr || accelerator->CanAccessPeer(GpuOf(deviceId), GpuOf(peerDeviceId)));
+    result = are_linked ? 1 : 0;
   });
 }
 
-// All devices share one memory, so there is nothing to switch on.
+// CPU devices share one memory, so there is nothing to switch on.
 aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t /*flags*/) {
   return Guard(__func__, [&] {
     const int32_t device = CurrentContext()->device;
     CheckDeviceId("peerDeviceId", peerDeviceId);
     Check(peerDeviceId != device, ACL_ERROR_INVALID_PARAM, "peerDeviceId is ", device,
           ", which is the current device itself");
+    if (const Accelerator* accelerator = CurrentAccelerator())
+      accelerator->EnablePeerAccess(GpuOf(device), GpuOf(peerDeviceId));
   });
 }
 

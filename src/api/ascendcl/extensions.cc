@@ -1,12 +1,17 @@
 #include "core/instruction_set.h"
 #include "core/parallel.h"
 #include "foothill/foothill.h"
+#include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/memory.h"
 
 using namespace foothill;
 
 const char* foothillGetVersion() { return FOOTHILL_VERSION; }
+
+const char* foothillGetDeviceType() {
+  return GuardValue(__func__, [] { return UsesCuda() ? "cuda" : "cpu"; });
+}
 
 const char* foothillGetInstructionSet() {
   return GuardValue(__func__, [] { return NameOf(CurrentInstructionSet()); });
@@ -32,7 +37,10 @@ aclError foothillSetNumThreads(int32_t count) {
 }
 
 aclError foothillAcceptHostMemory() {
-  return Guard(__func__, [] { AcceptHostMemory(); });
+  return Guard(__func__, [] {
+    RequireCpuDevice("a framework whose tensors live in host memory, as torch_npu's do,");
+    AcceptHostMemory();
+  });
 }
 
 aclError foothillSetThreadPool(const foothillThreadPool* pool) {

@@ -1,6 +1,7 @@
 #include "runtime/memory.h"
 
 #include "acl/acl_rt.h"
+#include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/copies.h"
 #include "runtime/device.h"
@@ -30,6 +31,7 @@ void RunAfterQueuedWork(const char* call, const Operation& operation) {
   if (details) ordering::HostAccesses(details->accesses);
   DrainStreams(context->device);
   ReportStreamFailures(context->device);
+  if (context->null_stream->gpu_queue() != nullptr) return operation.Enqueue(call, *context->null_stream);
   if (!Diagnostics::Get().observes_tasks()) return operation.Run();
   RunObserved(context->null_stream->identity(), call, details.get(), [&] { operation.Run(); });
 }
@@ -69,8 +71,10 @@ aclError aclrtGetMemInfo(aclrtMemAttr attr, size_t* free, size_t* total) {
     size_t& total_result = NonNull("total", total);
     Check(static_cast<unsigned>(attr) <= ACL_HBM_MEM_P2P_NORMAL, ACL_ERROR_INVALID_PARAM, "attr is ",
           static_cast<int>(attr), ", which is not an aclrtMemAttr");
-    CurrentContext();
-    const MemoryUsage usage = CurrentMemoryUsage();
+    const int32_t device = CurrentContext()->device;
+    const Accelerator* accelerator = CurrentAccelerator();
+    const MemoryUsage usage =
+        accelerator != nullptr ? accelerator->Usage(GpuOf(device)) : CurrentMemoryUsage();
     free_result = usage.free;
     total_result = usage.total;
   });

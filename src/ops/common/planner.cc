@@ -1,16 +1,18 @@
 #include "ops/common/planner.h"
 
+#include <algorithm>
 #include <iterator>
 
 #include "core/block_grid.h"
 #include "core/overlap.h"
 #include "core/parallel.h"
+#include "ops/common/staging.h"
 #include "runtime/api_guard.h"
 
 namespace foothill {
 namespace {
 
-Executor::Step CopyStep(const View& to, const View& from) {
+Executor::Step CopyOnCpu(const View& to, const View& from) {
   const StoreMode mode = StoreModeFor(to.layout.numel() * ElementSize(to.operand.dtype));
   auto copy = [grid = BlockGrid({to.layout, from.layout}, true), to = to.operand, from = from.operand,
                mode](const Frame& frame) {
@@ -24,9 +26,25 @@ Executor::Step CopyStep(const View& to, const View& from) {
   return {"copy", std::move(copy)};
 }
 
+void FillOnCpu(const FillPlan& plan, const Frame& frame) {
+  const Strip& target = plan.target;
+  double source = plan.value;
+  Convert({frame.Get(target.operand), target.operand.dtype, target.stride}, {&source, ACL_DOUBLE, 0}, 1,
+          plan.count);
+}
+
+void RequireKernels(const Accelerator& accelerator, const char* call) {
+  const std::vector<std::string_view>& offered = accelerator.Operators();
+  if (std::binary_search(offered.begin(), offered.end(), call)) return;
+  std::string list;
+  for (const std::string_view name : offered) list += Concat(list.empty() ? "" : ", ", name);
+  RequireCpuDevice(Concat("the CUDA device has only ", list, "; this operator").c_str());
+}
+
 }  // namespace
 
 Planner::Planner(const char* launch_call) : executor_(std::make_shared<Executor>()) {
+  if (on_gpu()) RequireKernels(*accelerator_, launch_call);
   executor_->launch_call = launch_call;
   executor_->arguments.reserve(16);
 }
@@ -131,17 +149,23 @@ Operand Planner::BookBytes(int64_t count, int64_t element_size, aclDataType dtyp
   return place;
 }
 
+Executor::Step Planner::GpuStep(const char* name, const std::type_info& type, const void* plan) {
+  const auto book = [&](int64_t count, int64_t size) { return BookBytes(count, size, ACL_DT_UNDEFINED); };
+  return {name, accelerator_->StepFor(type, plan, book)};
+}
+
+Executor::Step Planner::CopyStep(const View& to, const View& from) {
+  if (!on_gpu()) return CopyOnCpu(to, from);
+  const CopyPlan plan{to, from};
+  return GpuStep("copy", typeid(plan), &plan);
+}
+
 void Planner::Copy(const View& to, const View& from) { kernels_.push_back(CopyStep(to, from)); }
 
 void Planner::Fill(Tensors outputs, double value) {
   for (const Tensor& output : outputs) {
     if (!output || output.numel() == 0) continue;
-    auto fill = [strip = AsStrip(output), count = output.numel(), value](const Frame& frame) {
-      double source = value;
-      Convert({frame.Get(strip.operand), strip.operand.dtype, strip.stride}, {&source, ACL_DOUBLE, 0}, 1,
-              count);
-    };
-    kernels_.push_back({"fill", std::move(fill)});
+    Run("fill", FillOnCpu, {AsStrip(output), output.numel(), value});
   }
 }
 

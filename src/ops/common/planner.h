@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <typeinfo>
 #include <utility>
 #include <vector>
 
@@ -12,6 +13,7 @@
 #include "ops/common/checks.h"
 #include "ops/common/strip.h"
 #include "ops/common/tensor.h"
+#include "runtime/accelerator.h"
 #include "runtime/executor.h"
 
 namespace foothill {
@@ -37,7 +39,10 @@ struct View {
 
 class Planner {
  public:
+  // Fails on the CUDA device unless it has kernels for the operator.
   explicit Planner(const char* launch_call);
+
+  bool on_gpu() const { return accelerator_ != nullptr; }
 
   // Arguments. `name` is the one in the prototype. A required one that is null fails with
   // ACLNN_ERR_PARAM_NULLPTR.
@@ -73,14 +78,17 @@ class Planner {
   // Marks an output that the kernel also reads, or writes only in part.
   Tensor Updated(const Tensor& output);
 
+  // For the CPU kernel. A CUDA kernel books what its own grid needs.
   template <class T>
   Scratch<T> Book(int64_t count) {
-    return {BookBytes(count, sizeof(T), DTypeOf<T>())};
+    return {BookBytes(on_gpu() ? 0 : count, sizeof(T), DTypeOf<T>())};
   }
 
-  // Kernels run in the order in which they are added. The name is what the log shows.
+  // Kernels run in the order in which they are added. The name is what the log shows. The CUDA device
+  // finds its own kernel by the type of the plan.
   template <class Plan>
   void Run(const char* name, void (*kernel)(const Plan&, const Frame&), Plan plan) {
+    if (on_gpu()) return kernels_.push_back(GpuStep(name, typeid(Plan), &plan));
     kernels_.push_back({name, [kernel, plan = std::move(plan)](const Frame& frame) { kernel(plan, frame); }});
   }
   // Converts `from`, which has the same sizes, into `to`.
@@ -94,7 +102,10 @@ class Planner {
   Operand Access(const Tensor& tensor);
   Operand Stage(const Tensor& tensor, const Layout& layout);
   Operand BookBytes(int64_t count, int64_t element_size, aclDataType dtype);
+  Executor::Step CopyStep(const View& to, const View& from);
+  Executor::Step GpuStep(const char* name, const std::type_info& type, const void* plan);
 
+  const Accelerator* accelerator_ = CurrentAccelerator();
   std::shared_ptr<Executor> executor_;
   std::vector<Executor::Step> kernels_;
   std::vector<Executor::Step> write_backs_;

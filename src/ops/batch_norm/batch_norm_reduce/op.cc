@@ -1,17 +1,11 @@
 #include "aclnnop/aclnn_batch_norm_reduce.h"
-#include "ops/batch_norm/engine/sums.h"
+#include "ops/batch_norm/batch_norm_reduce/plan.h"
 
 using namespace foothill;
 
 namespace {
 
-struct ReducePlan {
-  ChannelSumsPlan sums;
-  Strip sum;
-  Strip square_sum;
-};
-
-void Reduce(const ReducePlan& plan, const Frame& frame) {
+void Reduce(const BatchNormReducePlan& plan, const Frame& frame) {
   SumChannels(plan.sums, frame, [&](Range channels, const double* sum, const double* square_sum) {
     plan.sum.Write(frame, channels.begin, channels.size(), sum);
     plan.square_sum.Write(frame, channels.begin, channels.size(), square_sum);

@@ -37,11 +37,12 @@ void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const ac
   RequireSameShape({out}, self);
   if (self.numel() == 0) return;
 
-  if (!training) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
+  if (!training && !planner.on_gpu()) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
   planner.AllowInPlace(out, {self});
+  const Tensor written = noise.numel() > self.numel() ? planner.Updated(noise) : noise;
   planner.Run("rrelu", RReluOnCpu,
               {.self = planner.AsDense(self),
-               .noise = planner.AsDense(noise.numel() > self.numel() ? planner.Updated(noise) : noise),
+               .noise = training ? planner.AsDense(written) : Operand(),
                .out = planner.AsDense(out),
                .count = self.numel(),
                .slopes = UniformRange::Between(lower, upper),

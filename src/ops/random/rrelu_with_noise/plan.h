@@ -16,7 +16,7 @@ struct UniformRange {
   float highest;
 };
 
-// Training only: evaluation is a LeakyRelu.
+// Evaluation has no noise. Only the CUDA kernel sees that: on the CPU it is planned as a LeakyRelu.
 struct RReluPlan {
   Operand self;
   Operand noise;
