@@ -14,6 +14,7 @@ endif()
 option(BUILD_TESTING "Build the tests (on by default where GoogleTest is installed)" ${tests_by_default})
 option(FOOTHILL_BUILD_EXAMPLES "Build the demo" ${BUILD_TESTING})
 option(FOOTHILL_BUILD_BENCHMARKS "Build the benchmarks (needs Google Benchmark)" OFF)
+option(FOOTHILL_AVX512 "Compile the AVX-512 kernels too, on x86-64" ON)
 option(FOOTHILL_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 
 include(cmake/dependencies.cmake)

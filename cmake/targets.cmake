@@ -23,7 +23,7 @@ add_library(foothill_highway INTERFACE)
 target_link_libraries(foothill_highway INTERFACE hwy::hwy)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(foothill_highway INTERFACE
-    "HWY_DISABLED_TARGETS=(~(HWY_AVX3|HWY_AVX2|HWY_EMU128|HWY_SCALAR))")
+    "HWY_DISABLED_TARGETS=(~($<$<BOOL:${FOOTHILL_AVX512}>:HWY_AVX3|>HWY_AVX2|HWY_EMU128|HWY_SCALAR))")
 else()
   target_compile_definitions(foothill_highway INTERFACE HWY_COMPILE_ONLY_STATIC)
 endif()

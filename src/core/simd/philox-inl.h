@@ -19,7 +19,7 @@ class Philox {
 #if HWY_TARGET == HWY_SCALAR
   explicit Philox(PhiloxStream stream) : stream_(stream) {}
 
-  void Fill(uint64_t first_block, uint32_t* words) const {
+  HWY_NOINLINE void Fill(uint64_t first_block, uint32_t* words) const {
     for (int64_t i = 0; i < kWordsPerFill / 4; ++i)
       std::memcpy(words + 4 * i, stream_.Block(first_block + i).data(), 16);
   }
@@ -39,7 +39,7 @@ class Philox {
   }
 
   // Writes the words of the 24 blocks from first_block on.
-  HWY_INLINE void Fill(uint64_t first_block, uint32_t* words) const {
+  HWY_NOINLINE void Fill(uint64_t first_block, uint32_t* words) const {
     for (int64_t block = 0; block < kWordsPerFill / 4; block += 3 * kBlocks) {
       // One state alone would wait on its multiplications, and four do not fit AVX2's registers.
       State a = Start(first_block + block);

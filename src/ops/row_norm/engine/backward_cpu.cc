@@ -229,7 +229,7 @@ class Chunk {
   }
 
   template <class T>
-  void ComputeRows(Range rows, const float* gain, const ColumnSums sums, T* unwanted_dx) {
+  HWY_NOINLINE void ComputeRows(Range rows, const float* gain, const ColumnSums sums, T* unwanted_dx) {
     const StoreMode mode = plan_.dx ? StoreModeFor(plan_.shape.numel() * sizeof(T)) : StoreMode::kCached;
 
     const float per_column = 1 / static_cast<float>(plan_.shape.width);

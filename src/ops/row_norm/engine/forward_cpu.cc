@@ -139,8 +139,8 @@ class Chunk {
   }
 
   template <class T>
-  void NormalizeRows(Range rows, const float* gain, const float* offset, T* tile, StripWriter& means,
-                     StripWriter& rstds) {
+  HWY_NOINLINE void NormalizeRows(Range rows, const float* gain, const float* offset, T* tile,
+                                  StripWriter& means, StripWriter& rstds) {
     const bool split = plan_.grid.splits_rows();
     const StoreMode mode = StoreModeFor(plan_.grid.numel() * sizeof(T));
     const Rows& source = split && plan_.sum ? plan_.sum : plan_.x;
