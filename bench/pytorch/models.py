@@ -60,16 +60,22 @@ def main() -> None:
     options = parser.parse_args()
 
     print_setting()
-    print(f"{'model':12}{'pass':20}{'difference':>11}{'cpu, ms':>9}{'npu, ms':>9}{'ratio':>7}")
+    print("errors are relative, in the 2-norm, against the same model in float64")
+    print(
+        f"{'model':12}{'pass':20}{'cpu error':>10}{'npu error':>10}{'cpu, ms':>9}{'npu, ms':>9}{'ratio':>7}"
+    )
     for name in options.model or MODELS:
         torch.manual_seed(0)
         model, inputs = MODELS[name]()
         placed = {device: (copy.deepcopy(model).to(device), inputs.to(device)) for device in ("cpu", "npu")}
         for label, step in (("inference", infer), ("forward + backward", differentiate)):
             rivals = {device: functools.partial(step, *arguments) for device, arguments in placed.items()}
-            difference = relative_difference(rivals["npu"](), rivals["cpu"]())
+            exact = step(
+                copy.deepcopy(model).double(), inputs.double() if inputs.is_floating_point() else inputs
+            )
+            errors = "".join(f"{relative_difference(run(), exact):10.1e}" for run in rivals.values())
             cpu, npu = (seconds * 1e3 for seconds in median_seconds(rivals, rounds=options.rounds).values())
-            print(f"{name:12}{label:20}{difference:11.1e}{cpu:9.1f}{npu:9.1f}{npu / cpu:7.2f}")
+            print(f"{name:12}{label:20}{errors}{cpu:9.1f}{npu:9.1f}{npu / cpu:7.2f}")
 
 
 if __name__ == "__main__":

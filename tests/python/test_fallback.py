@@ -124,9 +124,8 @@ def test_an_operator_with_no_kernel_is_named():
 
 def test_a_custom_cpu_operator_runs_and_keeps_its_own_tensors():
     kept = torch.ones(2)
-    library = torch.library.Library("fallback_test", "DEF")
-    library.define("lookup(Tensor key) -> Tensor")
-    library.impl("lookup", lambda key: kept, "CPU")
+    torch.library.define("fallback_test::lookup", "(Tensor key) -> Tensor")
+    torch.library.impl("fallback_test::lookup", "cpu", lambda key: kept)
     assert torch.ops.fallback_test.lookup(torch.ones(1, device="npu")).is_npu
     assert kept.is_cpu and kept.untyped_storage().device.type == "cpu"
 

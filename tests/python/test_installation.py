@@ -151,6 +151,12 @@ def test_a_fork_works_before_first_use_and_is_refused_after():
     assert before == "1048576.0" and "'spawn' start method" in after
 
 
+def test_strict_mode_accepts_tensors_and_the_log_shows_which_calls_are_foothills():
+    source = "import torch, torch_npu; x = torch.ones(300, 300).npu(); torch.layer_norm(x * x, [300]).sin()"
+    log = run_python(source, FOOTHILL_CHECK="strict", FOOTHILL_LOG=1).stderr
+    assert "aclnnMul" in log and "aclnnLayerNorm" in log
+
+
 def test_operators_run_on_pytorchs_threads_and_start_none():
     result = run_python("""
         import os, torch, foothill.torch

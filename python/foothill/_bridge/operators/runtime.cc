@@ -26,8 +26,11 @@ void RunOnTorchThreads(int32_t workers, void (*work)(void*), void* context) {
 
 void EnterRuntime() {
   static constexpr foothillThreadPool kTorchThreads{&TorchThreadCount, &RunOnTorchThreads};
-  static const aclError lent = foothillSetThreadPool(&kTorchThreads);
-  CheckAcl(lent);
+  [[maybe_unused]] static const bool configured = [] {
+    CheckAcl(foothillSetThreadPool(&kTorchThreads));
+    CheckAcl(foothillAcceptHostMemory());
+    return true;
+  }();
   ForgetParentThreads();
   // Work goes to the null stream, where any device will do; keep one that the application has chosen.
   int32_t device = 0;
