@@ -15,7 +15,7 @@ if(NOT TBB_FOUND)
   foothill_missing("oneTBB 2021 or later" libtbb-dev)
 endif()
 
-if(BUILD_TESTING AND NOT GTest_FOUND)
+if(BUILD_TESTING AND NOT TARGET GTest::gmock)
   foothill_missing("GoogleTest" "libgtest-dev and libgmock-dev")
 endif()
 

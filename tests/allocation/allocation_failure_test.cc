@@ -1,4 +1,4 @@
-// Makes the first allocation of a whole session fail, then the second, and so on.
+// Makes the first allocation of a whole program fail, then the second, and so on.
 #include <array>
 #include <atomic>
 #include <cstring>
@@ -58,7 +58,7 @@ aclTensor* CreateTensor(std::initializer_list<int64_t> shape, std::initializer_l
 }
 
 // Returns the mean of the squares of a strided tensor of threes, computed on a stream by several threads.
-float RunSession() {
+float RunProgram() {
   constexpr int64_t kRows = 40000;
   static std::array<float, 4 * kRows> host;
   host.fill(3);
@@ -119,7 +119,7 @@ TEST(AllocationFailure, AtAnySiteLeavesTheLibraryUsable) {
       InChild([&] {
         setenv("FOOTHILL_CHECK", mode, 1);
         countdown = site;
-        const float result = RunSession();
+        const float result = RunProgram();
         if (countdown.exchange(-1) >= 0) std::ofstream(finished) << "no allocation was left to fail";
         EXPECT_EQ(result, 9);
       });

@@ -47,14 +47,14 @@ bool Succeeded(int status) {
   return status == 0;
 }
 
-class Session {
+class Program {
  public:
-  explicit Session(FuzzedDataProvider& input) : input_(input) {
+  explicit Program(FuzzedDataProvider& input) : input_(input) {
     for (int64_t& size : sizes_) size = input_.ConsumeIntegralInRange<int64_t>(1, 19);
     usual_dtype_ = input_.PickValueInArray({ACL_FLOAT, ACL_FLOAT16, ACL_BF16});
   }
 
-  ~Session() {
+  ~Program() {
     for (auto release = releases_.rbegin(); release != releases_.rend(); ++release) (*release)();
   }
 
@@ -223,8 +223,8 @@ class Session {
   }
 
   void AnyOperator() {
-#define OPERATOR(name) [](Session& session) { session.Call(aclnn##name##GetWorkspaceSize, aclnn##name); }
-    using Caller = void (*)(Session&);
+#define OPERATOR(name) [](Program& program) { program.Call(aclnn##name##GetWorkspaceSize, aclnn##name); }
+    using Caller = void (*)(Program&);
     input_.PickValueInArray<Caller>({OPERATOR(Add),
                                      OPERATOR(InplaceAdd),
                                      OPERATOR(Mul),
@@ -272,8 +272,8 @@ class Session {
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   if (aclrtSetDevice(0) != ACL_SUCCESS) std::abort();
   FuzzedDataProvider input(data, size);
-  Session session(input);
+  Program program(input);
   // Few enough steps that the library still remembers every block that they free.
-  for (int step = 0; step < 14 && input.remaining_bytes() > 0; ++step) session.Step();
+  for (int step = 0; step < 14 && input.remaining_bytes() > 0; ++step) program.Step();
   return 0;
 }

@@ -7,6 +7,7 @@
 #include "ascendc/machine/checker.h"
 #include "ascendc/machine/global_memory.h"
 #include "ascendc/machine/scheduler.h"
+#include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/diagnostics/settings.h"
 #include "runtime/stream.h"
@@ -85,6 +86,7 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
   return Reported(config.route, [&] {
     Check(Core::Current() == nullptr, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "kernel ", config.kernel_name,
           " was launched from inside another kernel");
+    RequireCpuDevice("an Ascend C kernel");
     NoteFirstUse();
     LaunchInfo launch{config.kernel_name, kernel, config.block_dim, next_tiling_key,
                       CheckLevelFromEnvironment()};
