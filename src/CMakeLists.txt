@@ -22,6 +22,11 @@ foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
 foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
 # Kernels interleave independent chains of instructions on purpose, and these two passes of GCC's would undo that.
 target_compile_options(opapi PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
+# Optimising a kernel that is full of UBSan's checks takes clang minutes.
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined")
+  file(GLOB_RECURSE kernel_sources ops/*cpu.cc)
+  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE foothill_core)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_core)
 # Clients dlopen libopapi.so and look up the other libraries' calls through its handle.

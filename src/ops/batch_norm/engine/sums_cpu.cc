@@ -64,15 +64,15 @@ void AddRows(const Terms<T, kHasDy> terms, int64_t start, int64_t stride, int64_
              const Columns columns) {
   const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
   // Rows that follow each other in memory are fetched in that order, not side by side as they are added.
-  const int64_t fetch_speed = stride == width ? kRows : 1;
-  const int64_t fetch_stride = stride == width ? 2 * kLanes : stride;
+  const auto fetch_steps = stride == width ? std::pair<int64_t, int64_t>(kRows, 2 * kLanes)
+                                           : std::pair<int64_t, int64_t>(1, stride);
   ForEachPair(0, width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     const auto center = Load(columns.centers + i, lanes);
     auto first = Load(columns.first + i, lanes);
     auto second = Load(columns.second + i, lanes);
 #pragma GCC unroll 4
     for (int row = 0; row < kRows; ++row) {
-      terms.Fetch(start + ahead + i * fetch_speed + row * fetch_stride, lanes);
+      terms.Fetch(start + ahead + i * fetch_steps.first + row * fetch_steps.second, lanes);
       terms.Add(start + row * stride + i, lanes, center, first, second);
     }
     Store(first, columns.first + i, lanes);
