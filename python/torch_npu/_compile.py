@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 # The adapter relies on Inductor's private interfaces, and has been tested with these versions.
-_INDUCTOR_VERSIONS = ((2, 10), (2, 16))
+_INDUCTOR_VERSIONS = ((2, 13), (2, 16))
 
 
 def _uses_npu(graph: torch.fx.GraphModule, inputs: list[Any]) -> bool:

@@ -87,6 +87,8 @@ def _install_device() -> None:
     _distributed.install()
     _compile.install()
     _choose_print_formats_on_cpu()
+    # Pinned memory is not cached here, and PyTorch 2.13 crashes looking for the cache.
+    vars(torch._C).update(_accelerator_emptyHostCache=lambda: None)
     # A second thread for backward would bring a second team of OpenMP threads to compete with the first.
     torch.autograd.set_multithreading_enabled(False)
     _autoload.enable()
