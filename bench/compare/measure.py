@@ -43,9 +43,9 @@ def _turn(run: Callable[[], object], budget: float = 0.03) -> float:
 
 def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected: peers.Tensors) -> None:
     for name, output in outputs.items():
-        # Random slopes differ between generators, and agree only on average.
-        reduce = (lambda x: x.float().mean()) if operator == "RReluTraining" else (lambda x: x.float())
-        actual, wanted = reduce(output), reduce(expected[name])
+        actual, wanted = output.float(), expected[name].float()
+        if operator == "RReluTraining":  # Generators differ, so random slopes agree only on average.
+            actual, wanted = actual.mean(), wanted.mean()
         error = ((actual - wanted).abs().max() / wanted.abs().max()).item()
         if not error < 0.03:
             raise RuntimeError(f"{who} disagrees with Foothill on {name} of {operator}, by {error:.1%}")
@@ -54,7 +54,7 @@ def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected
 def _fastest(
     formulations: list[peers.Formulation], operator: str, tensors: peers.Tensors, native: Native
 ) -> Callable[[], object]:
-    timed = []
+    timed: list[tuple[float, int, Callable[[], object]]] = []
     for formulation in formulations:
         # Where the operator writes over an input, each starts from the same copy of it.
         own = {name: tensor.clone() if name == "selfRef" else tensor for name, tensor in tensors.items()}

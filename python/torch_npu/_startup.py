@@ -22,6 +22,9 @@ _HIDING_SETTINGS = {
 
 
 def start() -> None:
+    if os.environ.get("FOOTHILL_DEVICE") == "cuda":
+        _leave_unavailable('torch_npu needs the CPU device, but FOOTHILL_DEVICE is "cuda".')
+        return
     # A launcher's job expects a device for each of its processes on this machine.
     if processes := os.environ.get("LOCAL_WORLD_SIZE"):
         os.environ.setdefault("FOOTHILL_DEVICE_COUNT", processes)

@@ -122,6 +122,13 @@ def test_visible_devices(visible, expected):
     assert run_python(source, ASCEND_RT_VISIBLE_DEVICES=visible).stdout.strip() == expected
 
 
+def test_the_cuda_device_is_refused():
+    result = run_python(
+        "import torch, torch_npu; torch.npu.set_device(0)", check=False, FOOTHILL_DEVICE="cuda"
+    )
+    assert "torch_npu needs the CPU device" in result.stderr
+
+
 def test_a_fork_works_before_first_use_and_is_refused_after():
     result = run_python("""
         import os, signal, torch, torch_npu

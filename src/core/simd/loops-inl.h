@@ -80,22 +80,23 @@ struct SumPair {
   float second;
 };
 
-// Two sums over at most kLongestRun elements; body(index, lanes, first, second) adds to both. Adding in two
-// levels keeps each chain of additions short, and with it the rounding error.
+// Two sums over at most kLongestRun elements; body(index, lanes, first, second) adds to both, as vectors or
+// Pairs. Adding in two levels keeps each chain of additions short, and with it the rounding error.
 template <class Body>
 HWY_INLINE SumPair SumTwo(int64_t count, const Body& body) {
-  constexpr int64_t kBlock = 128 * kLanes;
+  constexpr int64_t kStep = 4 * kLanes;
   Floats first = Zeros();
   Floats second = Zeros();
   int64_t i = 0;
-  while (i + 2 * kLanes <= count) {
-    Floats first_even = Zeros(), first_odd = Zeros(), second_even = Zeros(), second_odd = Zeros();
-    for (const int64_t end = std::min(count, i + kBlock); i + 2 * kLanes <= end; i += 2 * kLanes) {
-      body(i, AllLanes(), first_even, second_even);
-      body(i + kLanes, AllLanes(), first_odd, second_odd);
+  while (i + kStep <= count) {
+    const Pair<Floats> zeros{Zeros(), Zeros()};
+    Pair<Floats> first_even = zeros, first_odd = zeros, second_even = zeros, second_odd = zeros;
+    for (const int64_t end = std::min(count, i + 64 * kStep); i + kStep <= end; i += kStep) {
+      body(i, Twice<AllLanes>(), first_even, second_even);
+      body(i + 2 * kLanes, Twice<AllLanes>(), first_odd, second_odd);
     }
-    first = hn::Add(first, hn::Add(first_even, first_odd));
-    second = hn::Add(second, hn::Add(second_even, second_odd));
+    first += (first_even.low + first_even.high) + (first_odd.low + first_odd.high);
+    second += (second_even.low + second_even.high) + (second_odd.low + second_odd.high);
   }
   ForEachVector(count - i, [&](int64_t j, auto lanes) FOOTHILL_INLINE { body(i + j, lanes, first, second); });
   return {SumOf(first), SumOf(second)};

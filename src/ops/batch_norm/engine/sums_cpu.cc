@@ -15,8 +15,8 @@ namespace {
 
 template <class T, bool kHasDy>
 struct Terms {
-  template <class Lanes, class V>
-  HWY_INLINE void Add(int64_t offset, Lanes lanes, V center, V& first, V& second) const {
+  template <class Lanes, class Center, class V>
+  HWY_INLINE void Add(int64_t offset, Lanes lanes, Center center, V& first, V& second) const {
     const V d = Padded(Load(x + offset, lanes) - center, lanes);
     V factor = d;
     if constexpr (kHasDy) factor = Load(dy + offset, lanes);
@@ -42,7 +42,7 @@ void SumPlanes(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const Chan
       const int64_t start = grid.OffsetOf(row, chunk.channels.begin + c) + chunk.inner.begin;
       const Floats center = Splat(centers[c]);
       const SumPair sums =
-          SumTwo(chunk.inner.size(), [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
+          SumTwo(chunk.inner.size(), [&](int64_t i, auto lanes, auto& a, auto& b) FOOTHILL_INLINE {
             terms.Fetch(start + i + kPrefetchBytes / sizeof(T), lanes);
             terms.Add(start + i, lanes, center, a, b);
           });
@@ -87,9 +87,9 @@ void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns c
     for (int64_t c = 0; c < channels; ++c, start += inner) {
       SumPair sums{columns.first[start], columns.second[start]};
       if (inner > 1) {
-        sums = SumTwo(inner, [&](int64_t i, auto lanes, Floats& a, Floats& b) FOOTHILL_INLINE {
-          a += Load(columns.first + start + i, lanes);
-          b += Load(columns.second + start + i, lanes);
+        sums = SumTwo(inner, [&](int64_t i, auto lanes, auto& a, auto& b) FOOTHILL_INLINE {
+          a = a + Load(columns.first + start + i, lanes);
+          b = b + Load(columns.second + start + i, lanes);
         });
       }
       first[c] += sums.first;

@@ -115,11 +115,11 @@ struct Run {
   HWY_INLINE SumPair Sums() const {
     const Floats center = Splat(mean);
     const Floats spread = Splat(rstd);
-    return SumTwo(count, [&](int64_t i, auto lanes, Floats& of_g, Floats& of_g_z) FOOTHILL_INLINE {
+    return SumTwo(count, [&](int64_t i, auto lanes, auto& of_g, auto& of_g_z) FOOTHILL_INLINE {
       Prefetch(x, next_x + i, lanes);
-      const Floats z = Padded((Load(x + i, lanes) - center) * spread, lanes);
-      const Floats g = Load(dy + i, lanes) * Load(gain + i, lanes);
-      of_g += g;
+      const auto z = Padded((Load(x + i, lanes) - center) * spread, lanes);
+      const auto g = Load(dy + i, lanes) * Load(gain + i, lanes);
+      of_g = of_g + g;
       of_g_z = MulAdd(g, z, of_g_z);
     });
   }

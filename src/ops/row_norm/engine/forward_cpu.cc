@@ -120,10 +120,10 @@ class Chunk {
     for (int round = 0;; ++round) {
       const Floats centers = Splat(center);
       const SumPair sums =
-          SumTwo(count_, [&](int64_t i, auto lanes, Floats& first, Floats& second) FOOTHILL_INLINE {
+          SumTwo(count_, [&](int64_t i, auto lanes, auto& first, auto& second) FOOTHILL_INLINE {
             Prefetch(stored, ahead + i, lanes);
-            const Floats d = Padded(Load(x + i, lanes) - centers, lanes);
-            first += d;
+            const auto d = Padded(Load(x + i, lanes) - centers, lanes);
+            first = first + d;
             second = MulAdd(d, d, second);
           });
       const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
