@@ -42,8 +42,9 @@ Buffer::Buffer(int64_t size, Memory memory) : size_(size) {
   mapping_size_ = usable + 2 * page;
   mapping_ = static_cast<char*>(
       mmap(nullptr, mapping_size_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0));
-  if (mapping_ == MAP_FAILED || mprotect(mapping_ + page, usable, PROT_READ | PROT_WRITE) != 0)
-    throw std::bad_alloc();
+  if (mapping_ == MAP_FAILED) throw std::bad_alloc();
+  // qemu refuses a length of 0.
+  if (usable > 0 && mprotect(mapping_ + page, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
   data_ = mapping_ + page + (memory == Memory::kEndsAtGuard ? usable - size : 0);
 }
 
