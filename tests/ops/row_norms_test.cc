@@ -50,7 +50,7 @@ TEST_P(EveryRowNorm, WorksInPlace) {
 TEST_P(EveryRowNorm, SplitsIntoChunksEveryWay) {
   VerifySpec({ACL_FLOAT, {3, 301, 130}});       // pieces of a batch
   VerifySpec({ACL_FLOAT16, {400, 1, 100}});     // many batches to a chunk
-  VerifySpec({ACL_BF16, {20, 40, 129}, true});  // the same, with subtotals
+  VerifySpec({ACL_BF16, {20, 70, 129}, true});  // the same, with subtotals
   VerifySpec({ACL_FLOAT, {2, 17, 16500}});      // rows of several runs
   VerifySpec({ACL_BF16, {1, 1, 50001}});
   VerifySpec({ACL_FLOAT, {2, 30000, 2}});

@@ -7,7 +7,7 @@
 namespace foothill {
 namespace {
 
-// A chunk adds its rows in float, 32 at a time; these bound the chains of additions, and so the rounding
+// A chunk adds its rows in float, 64 at a time; these bound the chains of additions, and so the rounding
 // error.
 constexpr int64_t kMostRows = 1024;
 constexpr int64_t kMostBatches = 48;
@@ -17,7 +17,9 @@ int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
   // their size; small ones would rather have more chunks.
   constexpr int64_t kSmallInputBytes = 4 << 20;
   const int64_t fewest = shape.numel() * element_size <= kSmallInputBytes ? 8 : 16 * 8 / element_size;
-  return std::clamp(ChunkElementsFor(shape.numel()) / run, fewest, kMostRows);
+  // Writing and adding those sums takes time too, so chunks grow further while 64 of them remain.
+  const int64_t preferred = std::min(2 * fewest, shape.rows() / 64);
+  return std::clamp(std::max(preferred, ChunkElementsFor(shape.numel()) / run), fewest, kMostRows);
 }
 
 }  // namespace

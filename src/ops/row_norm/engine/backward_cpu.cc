@@ -180,14 +180,12 @@ class Chunk {
 
   template <class T>
   void ComputeGradients() {
-    constexpr int64_t kRowsPerSubtotal = 32;
+    constexpr int64_t kRowsPerSubtotal = 64;
     const int64_t count = columns_.size();
     const bool has_subtotals = plan_.pieces.size > kRowsPerSubtotal;
-    const bool in_workspace = static_cast<bool>(plan_.column_sums.operand);
-    const ColumnSums result = in_workspace
-                                  ? ColumnSums::InWorkspace(plan_, frame_, group_, piece_, columns_.begin)
-                                  : ColumnSums{scratch_.Take<float>(count), scratch_.Take<float>(count)};
-    result.Clear(count);
+    // Not added in its slot, whose two halves may be a multiple of 4 KiB apart, which stalls loads behind
+    // stores.
+    const ColumnSums result = ColumnSums::Zeroed(scratch_, count);
     const bool whole_batches = plan_.pieces.count == 1;
     const ColumnSums total = whole_batches ? ColumnSums::Zeroed(scratch_, count) : result;
     const ColumnSums subtotal = has_subtotals ? ColumnSums::Zeroed(scratch_, count) : total;
@@ -203,7 +201,12 @@ class Chunk {
       if (whole_batches) batches_.Close(batch, total, result);
     }
     batches_.Flush();
-    if (in_workspace) return;
+    if (plan_.column_sums.operand) {
+      const ColumnSums slot = ColumnSums::InWorkspace(plan_, frame_, group_, piece_, columns_.begin);
+      std::copy_n(result.of_dy, count, slot.of_dy);
+      std::copy_n(result.of_dy_z, count, slot.of_dy_z);
+      return;
+    }
     plan_.d_bias.Write(frame_, columns_.begin, count, result.of_dy);
     plan_.d_weight.Write(frame_, columns_.begin, count, result.of_dy_z);
   }
