@@ -83,7 +83,7 @@ def measure(native: Native, name: str, rounds: int, with_compile: bool) -> Resul
         contenders["compile"] = _fastest(compiled, operator, tensors, native)
     if workload.has_onednn:
         written = [key for key in ("out", "gradInputOut", "sum", "squareSum") if key in tensors]
-        expected = {key: tensors[key].clone() for key in written}
+        expected: peers.Tensors = {key: tensors[key].clone() for key in written}
         for key in written:
             tensors[key].zero_()
         native.run("onednn")

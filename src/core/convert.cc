@@ -9,6 +9,7 @@
 #include "core/convert_floats.h"
 #include "core/dtype.h"
 #include "core/thread_scratch.h"
+#include "core/transpose.h"
 
 namespace foothill {
 namespace {
@@ -78,7 +79,8 @@ void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType 
   mode = UnlessInPlace(mode, to, from);
   if (to_dtype == from_dtype) {
     const int64_t bytes = count * ElementSize(to_dtype);
-    if (mode == StoreMode::kStreamed && bytes >= 1024) {
+    const bool whole_lines = (reinterpret_cast<uintptr_t>(to) | bytes) % 64 == 0;
+    if (mode == StoreMode::kStreamed && (whole_lines || bytes >= 1024)) {
       CopyStreamed(to, from, bytes);
     } else if (to != from) {
       std::memcpy(to, from, bytes);
@@ -132,7 +134,14 @@ void MoveElements(Matrix to, Matrix from, int64_t rows, int64_t columns) {
 }
 
 void Move(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns) {
-  switch (ElementSize(to.dtype)) {
+  const int64_t size = ElementSize(to.dtype);
+  if (size >= 2 && size <= 8 && std::min(rows, columns) * size >= kTransposeSideBytes) {
+    if (to.column_stride == 1 && from.row_stride == 1)
+      return Transpose(to.data, to.row_stride, from.data, from.column_stride, columns, rows, size);
+    if (to.row_stride == 1 && from.column_stride == 1)
+      return Transpose(to.data, to.column_stride, from.data, from.row_stride, rows, columns, size);
+  }
+  switch (size) {
     case 1:
       return MoveElements<1>(to, from, rows, columns);
     case 2:

@@ -215,6 +215,19 @@ TEST(InplaceCopy, StreamsLargeOutputs) {
   }
 }
 
+TEST(InplaceCopy, TransposesEveryElementSize) {
+  for (const aclDataType dtype : {ACL_INT8, ACL_INT16, ACL_FLOAT, ACL_DOUBLE}) {
+    for (const char* transposed : {"src", "selfRef"}) {
+      Case c({.layouts = {{transposed, {.strides = {1, 131}}}}});
+      InplaceCopy(c, {dtype, {131, 77}}, {dtype, {131, 77}});
+      Verify(c);
+    }
+  }
+  Case streamed({.on_device = true, .layouts = {{"src", {.strides = {1, 1030}}}}});
+  InplaceCopy(streamed, {ACL_DOUBLE, {1030, 1024}}, {ACL_DOUBLE, {1030, 1024}});
+  Verify(streamed);
+}
+
 TEST(InplaceCopy, RefusesBadArguments) {
   Case c;
   InplaceCopy(c, {ACL_FLOAT, {3, 4}}, {ACL_FLOAT, {4}});

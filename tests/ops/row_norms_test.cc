@@ -48,25 +48,37 @@ TEST_P(EveryRowNorm, WorksInPlace) {
 }
 
 TEST_P(EveryRowNorm, SplitsIntoChunksEveryWay) {
-  VerifySpec({ACL_FLOAT, {3, 301, 130}});       // pieces of a batch
+  VerifySpec({ACL_FLOAT, {3, 201, 230}});       // pieces of a batch
   VerifySpec({ACL_FLOAT16, {400, 1, 100}});     // many batches to a chunk
-  VerifySpec({ACL_BF16, {20, 70, 129}, true});  // the same, with subtotals
+  VerifySpec({ACL_BF16, {10, 70, 229}, true});  // the same, with subtotals
   VerifySpec({ACL_FLOAT, {2, 17, 16500}});      // rows of several runs
   VerifySpec({ACL_BF16, {1, 1, 50001}});
   VerifySpec({ACL_FLOAT, {2, 30000, 2}});
 }
 
+TEST_P(EveryRowNorm, TakesShortRowsInBlocks) {
+  for (const int64_t width : {1, 3, 8, 9, 17, 77, 192}) {
+    const Dims shape{2, 2100 / width + 9, width};
+    VerifySpec({width % 2 == 0 ? ACL_FLOAT16 : ACL_BF16, shape}, {.seed = 1, .random_layouts = true});
+    VerifySpec({ACL_FLOAT, shape}, {.in_place = {GetParam().in_place}});
+  }
+}
+
 TEST_P(EveryRowNorm, StaysAccurateFarFromZero) {
   VerifySpec({.dtype = ACL_FLOAT, .shape = {2, 3, 1000}, .values = {9999, 10001}});
   VerifySpec({.dtype = ACL_FLOAT, .shape = {1, 2, 40000}, .values = {9999, 10001}});
+  VerifySpec({.dtype = ACL_FLOAT, .shape = {1, 50, 3}, .values = {9999, 10001}});
+  VerifySpec({.dtype = ACL_FLOAT, .shape = {1, 50, 7}, .values = {1e10, 1e10 + 600}});  // nearly constant
 }
 
 TEST_P(EveryRowNorm, PropagatesNaNAndKeepsItInItsRow) {
   for (const aclDataType dtype : kFloatTypes) {
-    Case c;
-    GetParam().describe(c, {dtype, {2, 3, 21}});
-    c.arguments().front().tensor->Set(41, NAN);
-    Verify(c);
+    for (const int64_t rows : {3, 30}) {
+      Case c;
+      GetParam().describe(c, {dtype, {2, rows, 21}});
+      c.arguments().front().tensor->Set(42, NAN);
+      Verify(c);
+    }
   }
 }
 
@@ -82,6 +94,9 @@ TEST(RowNorm, StreamsLargeOutputsAtOddWidths) {
     describe(c, {ACL_FLOAT, {1, 2100, 1001}});
     Verify(c);
   }
+  Case short_rows;
+  LayerNorm(short_rows, {ACL_FLOAT, {210000, 11}});
+  Verify(short_rows);
 }
 
 TEST(RowNorm, AcceptsEmptyInputs) {
@@ -103,9 +118,11 @@ TEST(LayerNorm, KeepsTheVarianceOfDataFarFromZero) {
 
 TEST(LayerNorm, HandlesValuesWhoseSquaresOverflowFloat) {
   for (const auto describe : {LayerNorm, RmsNorm}) {
-    Case c;
-    describe(c, {.dtype = ACL_BF16, .shape = {3, 40}, .values = {-1e25, 1e25}});
-    Verify(c);
+    for (const int64_t rows : {3, 30}) {
+      Case c;
+      describe(c, {.dtype = ACL_BF16, .shape = {rows, 40}, .values = {-1e25, 1e25}});
+      Verify(c);
+    }
   }
 }
 

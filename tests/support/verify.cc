@@ -1,6 +1,7 @@
 #include "support/verify.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "foothill/foothill.h"
@@ -65,7 +66,7 @@ void ExpectRefusedWithHandle(Case& call, Argument& argument, const void* handle,
 }  // namespace
 
 void ForEachInstructionSet(const std::function<void()>& body) {
-  if (OnCuda()) return body();
+  if (OnCuda() || std::getenv("FOOTHILL_ISA") != nullptr) return body();
   const std::string original = foothillGetInstructionSet();
   for (int i = 0; const char* name = foothillGetAvailableInstructionSet(i); ++i) {
     SCOPED_TRACE(name);

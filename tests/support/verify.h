@@ -14,7 +14,8 @@ namespace foothill::test {
 
 constexpr std::initializer_list<aclDataType> kFloatTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
 
-// Runs `body` once with each instruction set that this machine has; on the CUDA device, just once.
+// Runs `body` once with each instruction set that this machine has; just once on the CUDA device, or when
+// FOOTHILL_ISA names one.
 void ForEachInstructionSet(const std::function<void()>& body);
 
 // Both phases on the null stream, with a workspace that is full of NaN and ends at a guard page.

@@ -13,11 +13,17 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-template <class T, bool kHasDy>
+// Subtracting a center of zero would be a quarter of the work on 16-bit data.
+enum class Inputs { kX, kCenteredX, kCenteredXAndDy };
+
+template <class T, Inputs kInputs>
 struct Terms {
+  static constexpr bool kHasDy = kInputs == Inputs::kCenteredXAndDy;
+
   template <class Lanes, class Center, class V>
   HWY_INLINE void Add(int64_t offset, Lanes lanes, Center center, V& first, V& second) const {
-    const V d = Padded(Load(x + offset, lanes) - center, lanes);
+    V d = Load(x + offset, lanes);
+    if constexpr (kInputs != Inputs::kX) d = Padded(d - center, lanes);
     V factor = d;
     if constexpr (kHasDy) factor = Load(dy + offset, lanes);
     first = first + factor;
@@ -34,8 +40,8 @@ struct Terms {
   const T* dy;
 };
 
-template <class T, bool kHasDy>
-void SumPlanes(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
+template <class T, Inputs kInputs>
+void SumPlanes(const Terms<T, kInputs> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
                const float* centers, double* first, double* second) {
   for (int64_t row = chunk.outer.begin; row < chunk.outer.end; ++row) {
     for (int64_t c = 0; c < chunk.channels.size(); ++c) {
@@ -59,8 +65,8 @@ struct Columns {
 };
 
 // Several rows at a time, so that the sums are loaded and stored less often.
-template <int kRows, class T, bool kHasDy>
-void AddRows(const Terms<T, kHasDy> terms, int64_t start, int64_t stride, int64_t width,
+template <int kRows, class T, Inputs kInputs>
+void AddRows(const Terms<T, kInputs> terms, int64_t start, int64_t stride, int64_t width,
              const Columns columns) {
   const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
   // Rows that follow each other in memory are fetched in that order, not side by side as they are added.
@@ -86,7 +92,10 @@ void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns c
   for (int64_t row = 0, start = 0; row < grid.rows_joined; ++row) {
     for (int64_t c = 0; c < channels; ++c, start += inner) {
       SumPair sums{columns.first[start], columns.second[start]};
-      if (inner > 1) {
+      if (inner < 16) {
+        for (int64_t i = start + 1; i < start + inner; ++i)
+          sums = {sums.first + columns.first[i], sums.second + columns.second[i]};
+      } else {
         sums = SumTwo(inner, [&](int64_t i, auto lanes, auto& a, auto& b) FOOTHILL_INLINE {
           a = a + Load(columns.first + start + i, lanes);
           b = b + Load(columns.second + start + i, lanes);
@@ -98,8 +107,8 @@ void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns c
   }
 }
 
-template <class T, bool kHasDy>
-void SumColumns(const Terms<T, kHasDy> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
+template <class T, Inputs kInputs>
+void SumColumns(const Terms<T, kInputs> terms, const ChannelGrid& grid, const ChannelChunk& chunk,
                 const float* centers, double* first, double* second) {
   constexpr int64_t kRowsPerSubtotal = 64;
   const int64_t short_width = chunk.channels.size() * grid.inner.total;
@@ -143,8 +152,10 @@ void SumChunk(const ChannelSumsPlan& plan, const Frame& frame, const ChannelChun
                          : SumPlanes(terms, plan.grid, chunk, centers, first, second);
   };
   Visit(FloatTypes{}, plan.x.dtype, [&]<class T>() {
-    plan.dy ? sum(Terms<T, true>{frame.Get<T>(plan.x), frame.Get<T>(plan.dy)})
-            : sum(Terms<T, false>{frame.Get<T>(plan.x), nullptr});
+    const T* x = frame.Get<T>(plan.x);
+    if (plan.dy) return sum(Terms<T, Inputs::kCenteredXAndDy>{x, frame.Get<T>(plan.dy)});
+    if (plan.center) return sum(Terms<T, Inputs::kCenteredX>{x});
+    sum(Terms<T, Inputs::kX>{x});
   });
 }
 

@@ -42,11 +42,13 @@ class ChunkRunner {
                        .out = direct ? out.data : TileOf(0),
                        .count = block.rows * block.columns,
                        .scalar = plan_.scalar,
-                       .mode = direct ? plan_.mode : StoreMode::kCached};
+                       .mode = StoreMode::kCached};
+    StoreMode mode = plan_.mode;
     for (int view = 1; view < std::ssize(plan_.operands); ++view) {
       run.inputs[view - 1] = Fetch(block, view);
-      run.mode = UnlessInPlace(run.mode, run.out, run.inputs[view - 1]);
+      mode = UnlessInPlace(mode, out.data, Locate(block, view).data);
     }
+    if (direct) run.mode = mode;
     plan_.kernel(run);
     if (direct) return;
 
@@ -56,7 +58,7 @@ class ChunkRunner {
       Convert(wrapped, result, block.rows, block.columns);
       result = wrapped;
     }
-    Convert(out, result, block.rows, block.columns);
+    Convert(out, result, block.rows, block.columns, mode);
   }
 
  private:

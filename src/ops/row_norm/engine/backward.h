@@ -1,15 +1,16 @@
-// The backward pass of the layer, RMS and adaptive norms. With z = (x - mean) * rstd and g = dy * weight * (1
-// + scale):
+// The backward pass of the layer, RMS and adaptive norms. With z = (x - mean) * rstd and
+// g = dy * weight * (1 + scale):
 //
 //   dx = (g - avg(g) - z * avg(g * z)) * rstd          (an RMS norm has no mean, and no avg(g))
 //
 // The four other gradients all follow from two column sums per batch, A = sum(dy) and Z = sum(dy * z):
 //
-//   dShift = A    dScale = weight * Z + bias * A    dBias = sum((1 + scale) * A)    dWeight = sum((1 + scale)
-//   * Z)
+//   dShift = A                      dBias = sum((1 + scale) * A)
+//   dScale = weight * Z + bias * A  dWeight = sum((1 + scale) * Z)
 #pragma once
 
 #include "core/partition.h"
+#include "core/store_mode.h"
 #include "ops/row_norm/engine/row_shape.h"
 
 namespace foothill {
@@ -28,6 +29,13 @@ struct RowNormBackwardPlan {
   // Two sums per column for each chunk of rows: A and Z for a piece, else its share of dBias and dWeight.
   float* ColumnSumsOf(const Frame& frame, int64_t group, int64_t piece) const {
     return frame.Get(column_sums) + (group * pieces.count + piece) * 2 * shape.width;
+  }
+
+  StoreMode StoreModeOfDx(const Frame& frame) const {
+    const void* to = frame.Get(dx.operand);
+    const StoreMode mode =
+        dx ? StoreModeFor(shape.numel() * ElementSize(dx.operand.dtype)) : StoreMode::kCached;
+    return UnlessInPlace(UnlessInPlace(mode, to, frame.Get(dy.operand)), to, frame.Get(x.operand));
   }
 
   RowShape shape;

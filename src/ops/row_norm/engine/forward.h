@@ -4,11 +4,10 @@
 #pragma once
 
 #include "ops/common/row_grid.h"
+#include "ops/row_norm/engine/moments.h"
 #include "ops/row_norm/engine/row_shape.h"
 
 namespace foothill {
-
-enum class Centering { kSubtractMean, kNone };
 
 // All but x and out may be absent. With an addend, `sum` receives x + addend, and is what gets normalised.
 struct RowNormTensors {
@@ -19,11 +18,6 @@ struct RowNormTensors {
 // Also checks the types and shapes on which all these norms agree.
 void PlanRowNorm(Planner& planner, const RowShape& shape, const RowNormTensors& tensors, Centering centering,
                  double epsilon);
-
-struct Moments {
-  double mean;
-  double variance;  // about the mean, which an RMS norm takes to be 0
-};
 
 struct RowNormPlan {
   RowGrid grid;

@@ -1,8 +1,8 @@
-#include <cmath>
-#include <limits>
+
 
 #include "ops/common/strip_window.h"
 #include "ops/row_norm/engine/forward.h"
+#include "ops/row_norm/engine/short_rows.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/row_norm/engine/forward_cpu.cc"
@@ -13,20 +13,6 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
-
-template <class T>
-HWY_NOINLINE Moments MomentsInDouble(const T* x, int64_t count, Centering centering) {
-  double sum = 0;
-  for (int64_t i = 0; i < count && centering == Centering::kSubtractMean; ++i)
-    sum += static_cast<float>(x[i]);
-  const double mean = sum / static_cast<double>(count);
-  double squares = 0;
-  for (int64_t i = 0; i < count; ++i) {
-    const double deviation = static_cast<float>(x[i]) - mean;
-    squares += deviation * deviation;
-  }
-  return {mean, squares / static_cast<double>(count)};
-}
 
 class Chunk {
  public:
@@ -129,7 +115,7 @@ class Chunk {
       const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
       const double square = sums.second * per_column_;
       const bool squares_fit_float =
-          square + plan_.epsilon > 1e-30 && square <= std::numeric_limits<float>::max();
+          square + plan_.epsilon > kSmallestSafeSquare && square <= kLargestSafeSquare;
       if (!squares_fit_float) break;
       if (2 * shift * shift <= square) return {center + shift, square - shift * shift};
       if (round == 2) break;
@@ -141,6 +127,8 @@ class Chunk {
   template <class T>
   HWY_NOINLINE void NormalizeRows(Range rows, const float* gain, const float* offset, T* tile,
                                   StripWriter& means, StripWriter& rstds) {
+    if (HasShortRows(plan_.grid.width(), plan_.rows_per_batch))
+      return foothill::NormalizeShortRows(plan_, frame_, rows, gain, offset);
     const bool split = plan_.grid.splits_rows();
     const StoreMode mode = StoreModeFor(plan_.grid.numel() * sizeof(T));
     const Rows& source = split && plan_.sum ? plan_.sum : plan_.x;
@@ -149,17 +137,14 @@ class Chunk {
       const T* stored = At<T>(source, row);
       const T* x = split ? stored : Input(row, tile);
       const Moments moments = split ? *RunMomentsOf(row) : MomentsOf(x, stored, ahead);
-      const double rstd = 1 / std::sqrt(moments.variance + plan_.epsilon);
-      const auto mean = static_cast<float>(moments.mean);
+      const Normalization rule = Normalization::Of(moments, plan_.epsilon);
       if (chunk_.run == 0) {
-        *means.At(row) = mean;
-        *rstds.At(row) = static_cast<float>(rstd);
+        *means.At(row) = rule.mean;
+        *rstds.At(row) = rule.rstd;
       }
-      const Floats center = Splat(mean);
-      const Floats spread = Splat(static_cast<float>(rstd));
-      // What the mean lost in rounding matters for data far from zero.
-      const Floats correction =
-          Splat(mean == moments.mean ? 0 : static_cast<float>((mean - moments.mean) * rstd));
+      const Floats center = Splat(rule.mean);
+      const Floats spread = Splat(rule.rstd);
+      const Floats correction = Splat(rule.correction);
       T* out = At<T>(plan_.out, row);
       ForEachOutputVector(count_, out, UnlessInPlace(mode, out, stored),
                           [&](int64_t i, auto lanes) FOOTHILL_INLINE {

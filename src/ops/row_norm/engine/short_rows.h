@@ -1,0 +1,25 @@
+// Kernels for rows so short that starting one would cost more than its arithmetic. They widen a block of rows
+// into a tile of floats, where a row's last vector may spill into the next row.
+#pragma once
+
+#include "ops/row_norm/engine/backward.h"
+#include "ops/row_norm/engine/forward.h"
+
+namespace foothill {
+
+constexpr int64_t kLongestShortRow = 192;
+
+// A block holds rows of one batch, and only a few of them would not repay it.
+constexpr bool HasShortRows(int64_t width, int64_t rows_per_batch) {
+  return width <= kLongestShortRow && rows_per_batch >= 8;
+}
+
+// For rows of one batch: out = (x - mean) * rstd * gain + offset. Also writes the sum, mean and rstd.
+void NormalizeShortRows(const RowNormPlan& plan, const Frame& frame, Range rows, const float* gain,
+                        const float* offset);
+
+// For rows of one batch: writes dx, and adds to the column sums of dy and dy * z.
+void DifferentiateShortRows(const RowNormBackwardPlan& plan, const Frame& frame, Range rows,
+                            const float* gain, float* of_dy, float* of_dy_z);
+
+}  // namespace foothill
