@@ -15,7 +15,9 @@ template <class To, class From>
 void ConvertRun(To* to, const From* from, int64_t count, StoreMode mode) {
   ForEachOutputVector(count, to, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     PrefetchAhead(from + i, lanes);
-    Store(Load(from + i, lanes), to + i, lanes);
+    auto v = Load(from + i, lanes);
+    if constexpr (std::is_same_v<To, BFloat16>) v = Quieted(v);
+    Store(v, to + i, lanes);
   });
 }
 

@@ -48,16 +48,16 @@ TEST_P(EveryRowNorm, WorksInPlace) {
 }
 
 TEST_P(EveryRowNorm, SplitsIntoChunksEveryWay) {
-  VerifySpec({ACL_FLOAT, {3, 201, 230}});       // pieces of a batch
+  VerifySpec({ACL_FLOAT, {3, 301, 130}});       // pieces of a batch
   VerifySpec({ACL_FLOAT16, {400, 1, 100}});     // many batches to a chunk
-  VerifySpec({ACL_BF16, {10, 70, 229}, true});  // the same, with subtotals
+  VerifySpec({ACL_BF16, {20, 70, 129}, true});  // the same, with subtotals
   VerifySpec({ACL_FLOAT, {2, 17, 16500}});      // rows of several runs
   VerifySpec({ACL_BF16, {1, 1, 50001}});
   VerifySpec({ACL_FLOAT, {2, 30000, 2}});
 }
 
 TEST_P(EveryRowNorm, TakesShortRowsInBlocks) {
-  for (const int64_t width : {1, 3, 8, 9, 17, 77, 192}) {
+  for (const int64_t width : {1, 3, 8, 9, 17, 40}) {
     const Dims shape{2, 2100 / width + 9, width};
     VerifySpec({width % 2 == 0 ? ACL_FLOAT16 : ACL_BF16, shape}, {.seed = 1, .random_layouts = true});
     VerifySpec({ACL_FLOAT, shape}, {.in_place = {GetParam().in_place}});

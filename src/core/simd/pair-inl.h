@@ -66,6 +66,7 @@ FOOTHILL_FOR_PAIRS(NegMulAdd, hn::NegMulAdd)
 FOOTHILL_FOR_PAIRS(Min, hn::Min)
 FOOTHILL_FOR_PAIRS(Max, hn::Max)
 FOOTHILL_FOR_PAIRS(IfThenElse, hn::IfThenElse)
+FOOTHILL_FOR_PAIRS(Quieted, Quieted)
 FOOTHILL_FOR_PAIRS(ToFloats, ToFloats)
 FOOTHILL_FOR_PAIRS(AddExactly, AddExactly)
 
@@ -88,16 +89,59 @@ HWY_INLINE Pair<Floats> Padded(Pair<Floats> v, Twice<AllLanes> /*lanes*/, Floats
 
 namespace bridge {
 
-// The upper halves of the words of both vectors, as one vector's worth of memory.
-template <class Lanes>
-HWY_INLINE void StoreUpperHalves(Words low, Words high, BFloat16* to, Lanes lanes) {
-#if HWY_TARGET == HWY_SCALAR
-  StoreBits(UpperHalves(low), reinterpret_cast<uint16_t*>(to), lanes);
-  StoreBits(UpperHalves(high), reinterpret_cast<uint16_t*>(to + 1), lanes);
+#if HWY_TARGET != HWY_SCALAR
+// The upper and lower halves of the words of two vectors, where one instruction can work on all of them.
+struct Halves {
+  using Tag = hn::Repartition<uint16_t, WordTag>;
+
+  explicit HWY_INLINE Halves(Pair<Floats> v) {
+#if HWY_TARGET == HWY_AVX2
+    // Within each 128 bits only, because crossing them is slow. Store puts the order right.
+    const auto order =
+        _mm256_set_epi64x(0x0F0E0B0A07060302, 0x0D0C090805040100, 0x0F0E0B0A07060302, 0x0D0C090805040100);
+    const __m256i low = _mm256_shuffle_epi8(_mm256_castps_si256(v.low.raw), order);
+    const __m256i high = _mm256_shuffle_epi8(_mm256_castps_si256(v.high.raw), order);
+    upper = {_mm256_unpackhi_epi64(low, high)};
+    lower = {_mm256_unpacklo_epi64(low, high)};
 #else
-  const hn::Repartition<uint16_t, WordTag> tag;
-  const auto halves = hn::ConcatOdd(tag, hn::BitCast(tag, high), hn::BitCast(tag, low));
-  StoreBits(hn::BitCast(WordTag(), halves), reinterpret_cast<uint32_t*>(to), lanes);
+    upper = hn::ConcatOdd(Tag(), hn::BitCast(Tag(), v.high), hn::BitCast(Tag(), v.low));
+    lower = hn::ConcatEven(Tag(), hn::BitCast(Tag(), v.high), hn::BitCast(Tag(), v.low));
+#endif
+  }
+
+  // Rounds the upper halves to nearest even. A signalling NaN may become infinite, but arithmetic gives none.
+  HWY_INLINE void Round() {
+    const hn::RebindToSigned<Tag> signed_tag;
+    const auto is_even = hn::AndNot(upper, hn::Set(Tag(), 1));
+    const auto carry = hn::ShiftRight<15>(hn::SaturatedSub(lower, is_even));
+    // Saturation and Max keep the NaNs 0xFFFF and 0x7FFF from wrapping.
+    const auto rounded = hn::BitCast(signed_tag, hn::SaturatedAdd(upper, carry));
+    upper = hn::BitCast(Tag(), hn::Max(rounded, hn::BitCast(signed_tag, upper)));
+  }
+
+  template <class Lanes>
+  HWY_INLINE void StoreUpper(BFloat16* to, Lanes lanes) const {
+    Words words = hn::BitCast(WordTag(), upper);
+#if HWY_TARGET == HWY_AVX2
+    words = {_mm256_permute4x64_epi64(words.raw, 0xD8)};
+#endif
+    StoreBits(words, reinterpret_cast<uint32_t*>(to), lanes);
+  }
+
+  hn::Vec<Tag> upper;
+  hn::Vec<Tag> lower;
+};
+#endif
+
+template <bool kRounds, class Lanes>
+HWY_INLINE void StoreBFloat16(Pair<Floats> v, BFloat16* to, Lanes lanes) {
+#if HWY_TARGET == HWY_SCALAR
+  Store(v.low, to, lanes);
+  Store(v.high, to + 1, lanes);
+#else
+  Halves halves(v);
+  if constexpr (kRounds) halves.Round();
+  halves.StoreUpper(to, lanes);
 #endif
 }
 
@@ -106,7 +150,7 @@ HWY_INLINE void StoreUpperHalves(Words low, Words high, BFloat16* to, Lanes lane
 template <class T, class Lanes>
 HWY_INLINE void Store(Pair<Floats> v, T* to, Twice<Lanes> /*lanes*/) {
   if constexpr (std::is_same_v<T, BFloat16>) {
-    bridge::StoreUpperHalves(bridge::RoundToUpperHalf(v.low), bridge::RoundToUpperHalf(v.high), to, Lanes());
+    bridge::StoreBFloat16<true>(v, to, Lanes());
 #if HWY_TARGET == HWY_AVX2
   } else if constexpr (std::is_same_v<T, int8_t>) {
     // Together they fill the 16 bytes that a streamed store needs.
@@ -129,7 +173,7 @@ HWY_INLINE void Store(Pair<Floats> v, T* to, Twice<Lanes> /*lanes*/) {
 template <class T, class Lanes>
 HWY_INLINE void StoreExact(Pair<Floats> v, T* to, Twice<Lanes> lanes) {
   if constexpr (std::is_same_v<T, BFloat16>) {
-    bridge::StoreUpperHalves(hn::BitCast(WordTag(), v.low), hn::BitCast(WordTag(), v.high), to, Lanes());
+    bridge::StoreBFloat16<false>(v, to, Lanes());
   } else {
     Store(v, to, lanes);
   }

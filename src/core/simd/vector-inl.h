@@ -51,6 +51,9 @@ HWY_INLINE float MinOf(Floats v) { return hn::GetLane(hn::MinOfLanes(FloatTag(),
 
 HWY_INLINE Floats ToFloats(Ints v) { return hn::ConvertTo(FloatTag(), v); }
 
+// For floats that go from memory to a bfloat16 Store with no arithmetic between. All ones is a quiet NaN.
+HWY_INLINE Floats Quieted(Floats v) { return hn::Or(v, hn::VecFromMask(FloatTag(), hn::IsNaN(v))); }
+
 // The true sum, rounded once. Added as integers it could wrap, and as floats it could cancel what rounding
 // lost.
 HWY_INLINE Floats AddExactly(Ints a, Ints b) {
@@ -196,7 +199,6 @@ HWY_INLINE auto Load(const T* from, Lanes lanes = {}) {
 #if HWY_TARGET == HWY_AVX2
   } else if constexpr (std::is_same_v<T, BFloat16> && std::is_base_of_v<AllLanes, Lanes>) {
     // One shuffle where widening and shifting would take two. An index with its top bit set gives zero.
-
     HWY_ALIGN static constexpr uint32_t kUpperHalves[] = {0x01008080, 0x03028080, 0x05048080, 0x07068080,
                                                           0x09088080, 0x0B0A8080, 0x0D0C8080, 0x0F0E8080};
     const Words twice{_mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))};

@@ -10,50 +10,79 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-constexpr int64_t kLongestShortRow = 512;
+// Bias is int32_t, float, or void for none. row_scale(i, lanes) gives the activation scales.
+template <class Out, class Bias, class RowScale>
+HWY_INLINE void DequantRun(const int32_t* x, Out* out, int64_t count, StoreMode mode,
+                           const float* weight_scale, const Bias* bias, const RowScale& row_scale) {
+  ForEachOutputVector(count, out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    PrefetchAhead(x + i, lanes);
+    auto value = ToFloats(Load(x + i, lanes));
+    if constexpr (std::is_same_v<Bias, int32_t>)
+      value = AddExactly(Load(x + i, lanes), Load(bias + i, lanes));
+    value = value * Load(weight_scale + i, lanes);
+    if constexpr (std::is_same_v<Bias, float>) {
+      value = MulAdd(value, row_scale(i, lanes), Load(bias + i, lanes));
+    } else {
+      value = value * row_scale(i, lanes);
+    }
+    Store(value, out + i, lanes);
+  });
+}
 
-// Bias is int32_t, float, or void for none.
+template <class T>
+const T* Repeated(ThreadScratch& scratch, const T* values, int64_t count, int64_t times) {
+  if constexpr (std::is_void_v<T>) {
+    return nullptr;
+  } else {
+    T* tile = scratch.Take<T>(count * times);
+    std::copy_n(values, count, tile);
+    for (int64_t done = 1; done < times; done *= 2)
+      std::copy_n(tile, std::min(done, times - done) * count, tile + done * count);
+    return tile;
+  }
+}
+
 template <class Out, class Bias>
 void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns,
                  const float* weight_scale, const Bias* bias) {
+  constexpr int64_t kLongestShortRow = 64;
+  constexpr int64_t kRowsPerBlock = 32;
   const int64_t width = plan.grid.width();
-
+  const StoreMode mode = StoreModeFor(plan.grid.numel() * sizeof(Out));
+  const int32_t* x = frame.Get<int32_t>(plan.x) + columns.begin;
+  Out* out = frame.Get<Out>(plan.out) + columns.begin;
   const float* activate_scale = frame.Get<float>(plan.activate_scale);
-  // Whole vectors are much cheaper than a ragged end, and the next rows overwrite what spills into them.
-  const int64_t padded = width <= kLongestShortRow ? RoundUp(width, kLanes) : columns.size();
-  const StoreMode mode =
-      padded == columns.size() ? StoreModeFor(plan.grid.numel() * sizeof(Out)) : StoreMode::kCached;
-  for (int64_t row = rows.begin; row < rows.end; ++row) {
-    const int64_t count = padded <= (rows.end - row) * width ? padded : width;
-    const int32_t* x = frame.Get<int32_t>(plan.x) + row * width + columns.begin;
-    Out* out = frame.Get<Out>(plan.out) + row * width + columns.begin;
-    const Floats row_scale = Splat(activate_scale != nullptr ? activate_scale[row] : 1);
-    ForEachOutputVector(count, out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      PrefetchAhead(x + i, lanes);
-      auto value = ToFloats(Load(x + i, lanes));
-      if constexpr (std::is_same_v<Bias, int32_t>)
-        value = AddExactly(Load(x + i, lanes), Load(bias + i, lanes));
-      value = value * Load(weight_scale + i, lanes);
-      if constexpr (std::is_same_v<Bias, float>) {
-        value = MulAdd(value, row_scale, Load(bias + i, lanes));
-      } else {
-        value = value * row_scale;
-      }
-      Store(value, out + i, lanes);
-    });
+  const auto scale_of = [&](int64_t row) FOOTHILL_INLINE {
+    return Splat(activate_scale != nullptr ? activate_scale[row] : 1);
+  };
+  if (width > kLongestShortRow) {
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      const Floats scale = scale_of(row);
+      DequantRun(x + row * width, out + row * width, columns.size(), mode, weight_scale, bias,
+                 [&](int64_t /*i*/, auto /*lanes*/) FOOTHILL_INLINE { return scale; });
+    }
+    return;
+  }
+
+  // Short rows are joined into one run, with the scales and the bias spelt out for each element.
+  ThreadScratch scratch;
+  weight_scale = Repeated(scratch, weight_scale, width, kRowsPerBlock);
+  bias = Repeated(scratch, bias, width, kRowsPerBlock);
+  auto* scales = scratch.Take<float>(kRowsPerBlock * width + kLanes);
+  for (int64_t first = rows.begin; first < rows.end; first += kRowsPerBlock) {
+    const int64_t count = std::min(kRowsPerBlock, rows.end - first);
+    for (int64_t row = 0; row < count; ++row) {
+      for (int64_t i = 0; i < width; i += kLanes) Store(scale_of(first + row), scales + row * width + i);
+    }
+    DequantRun(x + first * width, out + first * width, count * width, StoreMode::kCached, weight_scale, bias,
+               [&](int64_t i, auto lanes) FOOTHILL_INLINE { return Load(scales + i, lanes); });
   }
 }
 
 void DequantChunk(const DequantBiasPlan& plan, const Frame& frame, Range rows, Range columns) {
   ThreadScratch scratch;
-  const auto padded = [&]<class T>(const T* values) -> const T* {
-    if (plan.grid.width() > kLongestShortRow) return values;
-    T* tile = scratch.Take<T>(columns.size() + kLanes);
-    std::fill_n(std::copy_n(values, columns.size(), tile), kLanes, 0);
-    return tile;
-  };
   const auto read = [&](const Strip& strip) {
-    return padded(strip.Read(frame, columns.begin, columns.size(), scratch.Take<float>(columns.size())));
+    return strip.Read(frame, columns.begin, columns.size(), scratch.Take<float>(columns.size()));
   };
   Visit(DequantBiasPlan::OutTypes{}, plan.out.dtype, [&]<class Out>() {
     const auto run = [&](const auto* bias) {
@@ -62,7 +91,7 @@ void DequantChunk(const DequantBiasPlan& plan, const Frame& frame, Range rows, R
     if (!plan.bias) {
       run(static_cast<const void*>(nullptr));
     } else if (plan.bias.operand.dtype == ACL_INT32) {
-      run(padded(frame.Get<int32_t>(plan.bias.operand) + columns.begin));
+      run(frame.Get<int32_t>(plan.bias.operand) + columns.begin);
     } else {
       run(read(plan.bias));
     }

@@ -1,5 +1,3 @@
-#include <array>
-
 #include "core/parallel.h"
 #include "core/slot_sums.h"
 #include "ops/common/strip_window.h"
@@ -114,75 +112,45 @@ class Batches {
 // cached.
 template <class T>
 struct Run {
-  HWY_INLINE void WriteDx(const float* gain, int64_t count, SumPair averages, T* dx, StoreMode mode) const {
+  // The sums of g and g * z.
+  HWY_INLINE SumPair Sums() const {
+    const Floats center = Splat(mean);
+    const Floats spread = Splat(rstd);
+    return SumTwo(count, [&](int64_t i, auto lanes, auto& of_g, auto& of_g_z) FOOTHILL_INLINE {
+      Prefetch(x, next_x + i, lanes);
+      const auto z = Padded((Load(x + i, lanes) - center) * spread, lanes);
+      const auto g = Load(dy + i, lanes) * Load(gain + i, lanes);
+      of_g = of_g + g;
+      of_g_z = MulAdd(g, z, of_g_z);
+    });
+  }
+
+  // Writes dx and adds to A and Z.
+  HWY_INLINE void Apply(SumPair averages, T* dx, StoreMode mode, const ColumnSums sums) const {
     const Floats center = Splat(mean);
     const Floats spread = Splat(rstd);
     const Floats minus_average_g = Splat(-averages.first);
-    const Floats slope = Splat(averages.second * rstd);
+    const Floats average_g_z = Splat(averages.second);
     ForEachOutputVector(count, dx, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      Prefetch(later_dy, i, lanes);
-      const auto g = MulAdd(Load(dy + i, lanes), Load(gain + i, lanes), minus_average_g);
-      Store(NegMulAdd(Load(x + i, lanes) - center, slope, g) * spread, dx + i, lanes);
+      Prefetch(dy, next_dy + i, lanes);
+      const auto grad = Load(dy + i, lanes);
+      const auto z = (Load(x + i, lanes) - center) * spread;
+      const auto g = MulAdd(grad, Load(gain + i, lanes), minus_average_g);
+      Store(Load(sums.of_dy + i, lanes) + grad, sums.of_dy + i, Cached(lanes));
+      Store(MulAdd(grad, z, Load(sums.of_dy_z + i, lanes)), sums.of_dy_z + i, Cached(lanes));
+      Store(NegMulAdd(z, average_g_z, g) * spread, dx + i, lanes);
     });
   }
 
   const T* dy;
   const T* x;
-  const T* later_dy;
-  const T* later_x;
+  const float* gain;
+  int64_t count;
   float mean;
   float rstd;
+  int64_t next_dy;  // how far on that later row is
+  int64_t next_x;
 };
-
-// Adds the rows to A and Z, and gives each row's sums of g and g * z. Several rows at a time load and store
-// the per-column values less often, and those seldom fit the first-level cache.
-template <size_t kRows, class T>
-HWY_INLINE std::array<SumPair, kRows> SumRows(const std::array<Run<T>, kRows> runs, const float* gain,
-                                              int64_t count, const ColumnSums sums) {
-  constexpr int64_t kLongestChain = 64;
-  std::array<double, kRows> total_g = {}, total_g_z = {};
-  for (int64_t begin = 0; begin < count; begin += kLongestChain * kLanes) {
-    Floats of_g[kRows], of_g_z[kRows];
-#pragma GCC unroll 4
-    for (size_t row = 0; row < kRows; ++row) of_g[row] = of_g_z[row] = Zeros();
-    const auto add = [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      const Floats gains = Load(gain + i, lanes);
-      Floats of_dy = Load(sums.of_dy + i, lanes);
-      Floats of_dy_z = Load(sums.of_dy_z + i, lanes);
-#pragma GCC unroll 4
-      for (size_t row = 0; row < kRows; ++row) {
-        const Run<T>& run = runs[row];
-        const Floats grad = Load(run.dy + i, lanes);
-        const Floats grad_z =
-            grad * Padded((Load(run.x + i, lanes) - Splat(run.mean)) * Splat(run.rstd), lanes);
-        of_dy += grad;
-        of_dy_z += grad_z;
-        of_g[row] = MulAdd(grad, gains, of_g[row]);
-        of_g_z[row] = MulAdd(grad_z, gains, of_g_z[row]);
-      }
-      Store(of_dy, sums.of_dy + i, lanes);
-      Store(of_dy_z, sums.of_dy_z + i, lanes);
-    };
-    const int64_t end = std::min(count, begin + kLongestChain * kLanes);
-    int64_t i = begin;
-    for (; i + 2 * kLanes <= end; i += 2 * kLanes) {
-#pragma GCC unroll 4
-      for (const Run<T>& run : runs) Prefetch(run.later_x, i, Twice<AllLanes>());
-      add(i, AllLanes());
-      add(i + kLanes, AllLanes());
-    }
-    ForEachVector(end - i, [&](int64_t j, auto lanes) FOOTHILL_INLINE { add(i + j, lanes); });
-#pragma GCC unroll 4
-    for (size_t row = 0; row < kRows; ++row) {
-      total_g[row] += SumOf(of_g[row]);
-      total_g_z[row] += SumOf(of_g_z[row]);
-    }
-  }
-  std::array<SumPair, kRows> totals;
-  for (size_t row = 0; row < kRows; ++row)
-    totals[row] = {static_cast<float>(total_g[row]), static_cast<float>(total_g_z[row])};
-  return totals;
-}
 
 class Chunk {
  public:
@@ -193,7 +161,7 @@ class Chunk {
         piece_(index / plan.runs.count % plan.pieces.count),
         group_(index / plan.runs.count / plan.pieces.count),
         columns_(plan.runs[run_]),
-        rows_ahead_(std::max<int64_t>(2, RowsToPrefetchAhead<float>(columns_.size()))),
+        rows_ahead_(RowsToPrefetchAhead<float>(columns_.size())),
         group_batches_(plan.groups[group_]),
         batches_(plan, frame, scratch_, group_batches_, columns_),
         mean_(plan.mean, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end),
@@ -201,11 +169,10 @@ class Chunk {
 
   template <class T>
   void StoreRunSums() {
-    const ColumnSums unwanted = ColumnSums::Zeroed(scratch_, columns_.size());
     for (int64_t batch = group_batches_.begin; batch < group_batches_.end; ++batch) {
       const float* gain = batches_.GainOf(batch);
       for (int64_t row = RowsOf(batch).begin; row < RowsOf(batch).end; ++row) {
-        const SumPair sums = SumRows(std::array{RunOf<T>(row)}, gain, columns_.size(), unwanted)[0];
+        const SumPair sums = RunOf<T>(row, gain).Sums();
         RunSumsOf(row)[2 * run_] = sums.first;
         RunSumsOf(row)[2 * run_ + 1] = sums.second;
       }
@@ -224,13 +191,14 @@ class Chunk {
     const bool whole_batches = plan_.pieces.count == 1;
     const ColumnSums total = whole_batches ? ColumnSums::Zeroed(scratch_, count) : result;
     const ColumnSums subtotal = has_subtotals ? ColumnSums::Zeroed(scratch_, count) : total;
+    T* unwanted_dx = scratch_.Take<T>(count);
 
     for (int64_t batch = group_batches_.begin; batch < group_batches_.end; ++batch) {
       const float* gain = batches_.GainOf(batch);
       const Range rows = RowsOf(batch);
       if (short_rows) foothill::DifferentiateShortRows(plan_, frame_, rows, gain, total.of_dy, total.of_dy_z);
       for (int64_t row = rows.begin; row < rows.end && !short_rows; row += kRowsPerSubtotal) {
-        ComputeRows<T>({row, std::min(rows.end, row + kRowsPerSubtotal)}, gain, subtotal);
+        ComputeRows<T>({row, std::min(rows.end, row + kRowsPerSubtotal)}, gain, subtotal, unwanted_dx);
         if (has_subtotals) subtotal.MoveTo(total, count);
       }
       if (whole_batches) batches_.Close(batch, total, result);
@@ -255,33 +223,28 @@ class Chunk {
   double* RunSumsOf(int64_t row) const { return frame_.Get(plan_.run_sums) + row * plan_.runs.count * 2; }
 
   template <class T>
-  HWY_INLINE Run<T> RunOf(int64_t row) {
-    const auto at = [&](const Rows& rows, int64_t ahead) {
-      return rows.At<T>(frame_, row + ahead, columns_.begin);
-    };
-    return {at(plan_.dy, 0),          at(plan_.x, 0), at(plan_.dy, rows_ahead_),
-            at(plan_.x, rows_ahead_), *mean_.At(row), *rstd_.At(row)};
+  HWY_INLINE Run<T> RunOf(int64_t row, const float* gain) {
+    return {plan_.dy.At<T>(frame_, row, columns_.begin),
+            plan_.x.At<T>(frame_, row, columns_.begin),
+            gain,
+            columns_.size(),
+            *mean_.At(row),
+            *rstd_.At(row),
+            rows_ahead_ * plan_.dy.stride,
+            rows_ahead_ * plan_.x.stride};
   }
 
   template <class T>
-  HWY_NOINLINE void ComputeRows(Range rows, const float* gain, const ColumnSums sums) {
+  HWY_NOINLINE void ComputeRows(Range rows, const float* gain, const ColumnSums sums, T* unwanted_dx) {
     const StoreMode mode = plan_.StoreModeOfDx(frame_);
-    const int64_t count = columns_.size();
     const float per_column = 1 / static_cast<float>(plan_.shape.width);
-    for (int64_t first = rows.begin; first < rows.end; first += 2) {
-      const int64_t end = std::min(rows.end, first + 2);
-      const std::array runs{RunOf<T>(first), RunOf<T>(end - 1)};
-      const auto run_sums = end - first == 2
-                                ? SumRows(runs, gain, count, sums)
-                                : std::array<SumPair, 2>{SumRows(std::array{runs[0]}, gain, count, sums)[0]};
-      for (int64_t row = first; row < end && plan_.dx; ++row) {
-        const SumPair row_sums = plan_.runs.count == 1 ? run_sums[row - first]
-                                                       : SumPair{static_cast<float>(RunSumsOf(row)[0]),
-                                                                 static_cast<float>(RunSumsOf(row)[1])};
-        const Run<T> run = runs[row - first];
-        run.WriteDx(gain, count, {plan_.mean ? row_sums.first * per_column : 0, row_sums.second * per_column},
-                    plan_.dx.At<T>(frame_, row, columns_.begin), mode);
-      }
+    for (int64_t row = rows.begin; row < rows.end; ++row) {
+      const Run<T> run = RunOf<T>(row, gain);
+      const SumPair row_sums = plan_.runs.count == 1 ? run.Sums()
+                                                     : SumPair{static_cast<float>(RunSumsOf(row)[0]),
+                                                               static_cast<float>(RunSumsOf(row)[1])};
+      T* dx = plan_.dx ? plan_.dx.At<T>(frame_, row, columns_.begin) : unwanted_dx;
+      run.Apply({plan_.mean ? row_sums.first * per_column : 0, row_sums.second * per_column}, dx, mode, sums);
     }
   }
 

@@ -102,22 +102,26 @@ class Chunk {
   HWY_INLINE Moments MomentsOf(const T* x, const T* stored, int64_t ahead) const {
     // The variance is a difference of two averages, which is accurate only about a center near the mean. Zero
     // usually is near; otherwise the first round finds one that is.
+    const auto sums_of = [&](auto deviation) FOOTHILL_INLINE {
+      return SumTwo(count_, [&](int64_t i, auto lanes, auto& first, auto& second) FOOTHILL_INLINE {
+        Prefetch(stored, ahead + i, lanes);
+        const auto d = deviation(Load(x + i, lanes), lanes);
+        first = first + d;
+        second = MulAdd(d, d, second);
+      });
+    };
     float center = 0;
     for (int round = 0;; ++round) {
-      const Floats centers = Splat(center);
-      const SumPair sums =
-          SumTwo(count_, [&](int64_t i, auto lanes, auto& first, auto& second) FOOTHILL_INLINE {
-            Prefetch(stored, ahead + i, lanes);
-            const auto d = Padded(Load(x + i, lanes) - centers, lanes);
-            first = first + d;
-            second = MulAdd(d, d, second);
-          });
+      const SumPair sums = round == 0 ? sums_of([](auto v, auto /*lanes*/) FOOTHILL_INLINE { return v; })
+                                      : sums_of([center](auto v, auto lanes) FOOTHILL_INLINE {
+                                          return Padded(v - Splat(center), lanes);
+                                        });
       const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
       const double square = sums.second * per_column_;
       const bool squares_fit_float =
           square + plan_.epsilon > kSmallestSafeSquare && square <= kLargestSafeSquare;
       if (!squares_fit_float) break;
-      if (2 * shift * shift <= square) return {center + shift, square - shift * shift};
+      if (shift * shift <= 0.8 * square) return {center + shift, square - shift * shift};
       if (round == 2) break;
       center = static_cast<float>(center + shift);
     }
@@ -142,15 +146,22 @@ class Chunk {
         *means.At(row) = rule.mean;
         *rstds.At(row) = rule.rstd;
       }
-      const Floats center = Splat(rule.mean);
-      const Floats spread = Splat(rule.rstd);
-      const Floats correction = Splat(rule.correction);
       T* out = At<T>(plan_.out, row);
-      ForEachOutputVector(count_, out, UnlessInPlace(mode, out, stored),
-                          [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-                            const auto z = MulAdd(Load(x + i, lanes) - center, spread, correction);
-                            Store(MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
-                          });
+      const auto store = [&](auto z, int64_t i, auto lanes) FOOTHILL_INLINE {
+        Store(MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
+      };
+      const Floats spread = Splat(rule.rstd);
+      // Near zero, subtracting the mean after scaling loses nothing and saves an instruction.
+      if (const float scaled_mean = rule.mean * rule.rstd; std::abs(scaled_mean) <= 4) {
+        ForEachOutputVector(count_, out, UnlessInPlace(mode, out, stored),
+                            [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+                              store(MulAdd(Load(x + i, lanes), spread, Splat(-scaled_mean)), i, lanes);
+                            });
+      } else {
+        ForEachVector(count_, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+          store(MulAdd(Load(x + i, lanes) - Splat(rule.mean), spread, Splat(rule.correction)), i, lanes);
+        });
+      }
     }
   }
 

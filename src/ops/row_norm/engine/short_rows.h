@@ -7,7 +7,7 @@
 
 namespace foothill {
 
-constexpr int64_t kLongestShortRow = 192;
+constexpr int64_t kLongestShortRow = 40;
 
 // A block holds rows of one batch, and only a few of them would not repay it.
 constexpr bool HasShortRows(int64_t width, int64_t rows_per_batch) {
