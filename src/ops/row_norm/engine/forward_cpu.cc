@@ -14,6 +14,23 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+// What a pass fetches while it works. Memory must be kept busy during both passes over a cached row, so each
+// fetches half of a later one.
+template <class T>
+struct Lookahead {
+  static Lookahead Straight(const T* position) { return {position, kPrefetchBytes / sizeof(T), 0}; }
+  static Lookahead AtHalfPace(const T* position, int64_t distance) { return {position, distance, 1}; }
+
+  template <class Lanes>
+  HWY_INLINE void Fetch(int64_t i, Lanes lanes) const {
+    Prefetch(position, distance + (i >> slowdown), lanes);
+  }
+
+  const T* position;
+  int64_t distance;
+  int slowdown;
+};
+
 class Chunk {
  public:
   Chunk(const RowNormPlan& plan, const Frame& frame, const RowChunk& chunk)
@@ -28,7 +45,7 @@ class Chunk {
     T* tile = scratch_.Take<T>(count_);
     for (int64_t row = chunk_.rows.begin; row < chunk_.rows.end; ++row) {
       RunMomentsOf(row)[chunk_.run] =
-          MomentsOf(Input(row, tile), At<T>(plan_.x, row), kPrefetchBytes / sizeof(T));
+          MomentsOf(Input(row, tile), Lookahead<T>::Straight(At<T>(plan_.x, row)));
     }
   }
 
@@ -96,15 +113,13 @@ class Chunk {
     return tile;
   }
 
-  // Meanwhile it fetches from stored + ahead, so that memory reads during this pass and writes during the
-  // next.
   template <class T>
-  HWY_INLINE Moments MomentsOf(const T* x, const T* stored, int64_t ahead) const {
+  HWY_INLINE Moments MomentsOf(const T* x, const Lookahead<T> later) const {
     // The variance is a difference of two averages, which is accurate only about a center near the mean. Zero
     // usually is near; otherwise the first round finds one that is.
     const auto sums_of = [&](auto deviation) FOOTHILL_INLINE {
       return SumTwo(count_, [&](int64_t i, auto lanes, auto& first, auto& second) FOOTHILL_INLINE {
-        Prefetch(stored, ahead + i, lanes);
+        later.Fetch(i, lanes);
         const auto d = deviation(Load(x + i, lanes), lanes);
         first = first + d;
         second = MulAdd(d, d, second);
@@ -140,14 +155,18 @@ class Chunk {
     for (int64_t row = rows.begin; row < rows.end; ++row) {
       const T* stored = At<T>(source, row);
       const T* x = split ? stored : Input(row, tile);
-      const Moments moments = split ? *RunMomentsOf(row) : MomentsOf(x, stored, ahead);
+      const Moments moments =
+          split ? *RunMomentsOf(row) : MomentsOf(x, Lookahead<T>::AtHalfPace(stored, ahead));
       const Normalization rule = Normalization::Of(moments, plan_.epsilon);
       if (chunk_.run == 0) {
         *means.At(row) = rule.mean;
         *rstds.At(row) = rule.rstd;
       }
       T* out = At<T>(plan_.out, row);
+      const auto later =
+          split ? Lookahead<T>::Straight(stored) : Lookahead<T>::AtHalfPace(stored, ahead + count_ / 2);
       const auto store = [&](auto z, int64_t i, auto lanes) FOOTHILL_INLINE {
+        later.Fetch(i, lanes);
         Store(MulAdd(z, Load(gain + i, lanes), Load(offset + i, lanes)), out + i, lanes);
       };
       const Floats spread = Splat(rule.rstd);

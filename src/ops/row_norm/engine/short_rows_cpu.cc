@@ -107,7 +107,7 @@ HWY_INLINE void FindStatistics(const RowNormPlan& plan, const Tile& tile, Range 
     Floats sum = Zeros();
     Floats square = Zeros();
     AlongRow(width, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      tile.Fetch(block.end + row, i);
+      tile.Fetch(block.end + row / 2, i);
       const Floats d = Padded(Load(x + row * width + i) - center, lanes);
       sum += d;
       square = MulAdd(d, d, square);
@@ -173,6 +173,7 @@ void NormalizeShortRows(const RowNormPlan& plan, const Frame& frame, Range rows,
       const float* from = source.values() + i;
       float* to = out.values() + i;
       for (int64_t row = 0; row < block.size(); ++row) {
+        source.Fetch(block.end + (block.size() + row) / 2, i);
         const Floats z = MulAdd(Load(from + row * width) - Splat(statistics.center[row]),
                                 Splat(statistics.rstd[row]), Splat(statistics.correction[row]));
         Store(MulAdd(z, gains, offsets), to + row * width);
