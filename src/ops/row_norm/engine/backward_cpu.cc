@@ -117,7 +117,7 @@ struct Run {
     const Floats center = Splat(mean);
     const Floats spread = Splat(rstd);
     return SumTwo(count, [&](int64_t i, auto lanes, auto& of_g, auto& of_g_z) FOOTHILL_INLINE {
-      Prefetch(x, next_x + i, lanes);
+      Fetch<0>(i, lanes);
       const auto z = Padded((Load(x + i, lanes) - center) * spread, lanes);
       const auto g = Load(dy + i, lanes) * Load(gain + i, lanes);
       of_g = of_g + g;
@@ -132,7 +132,7 @@ struct Run {
     const Floats minus_average_g = Splat(-averages.first);
     const Floats average_g_z = Splat(averages.second);
     ForEachOutputVector(count, dx, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-      Prefetch(dy, next_dy + i, lanes);
+      Fetch<1>(i, lanes);
       const auto grad = Load(dy + i, lanes);
       const auto z = (Load(x + i, lanes) - center) * spread;
       const auto g = MulAdd(grad, Load(gain + i, lanes), minus_average_g);
@@ -140,6 +140,17 @@ struct Run {
       Store(MulAdd(grad, z, Load(sums.of_dy_z + i, lanes)), sums.of_dy_z + i, Cached(lanes));
       Store(NegMulAdd(z, average_g_z, g) * spread, dx + i, lanes);
     });
+  }
+
+  template <int kPass, class Lanes>
+  HWY_INLINE void Fetch(int64_t i, Lanes lanes) const {
+    // Two streams at once keep memory busier, but narrow vectors cannot spare the instructions.
+    if constexpr (kLanes * sizeof(T) >= 32) {
+      Prefetch(x, next_x + ((kPass * count + i) >> 1), lanes);
+      Prefetch(dy, next_dy + ((kPass * count + i) >> 1), lanes);
+    } else {
+      Prefetch(kPass == 0 ? x : dy, (kPass == 0 ? next_x : next_dy) + i, lanes);
+    }
   }
 
   const T* dy;

@@ -14,23 +14,6 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-// What a pass fetches while it works. Memory must be kept busy during both passes over a cached row, so each
-// fetches half of a later one.
-template <class T>
-struct Lookahead {
-  static Lookahead Straight(const T* position) { return {position, kPrefetchBytes / sizeof(T), 0}; }
-  static Lookahead AtHalfPace(const T* position, int64_t distance) { return {position, distance, 1}; }
-
-  template <class Lanes>
-  HWY_INLINE void Fetch(int64_t i, Lanes lanes) const {
-    Prefetch(position, distance + (i >> slowdown), lanes);
-  }
-
-  const T* position;
-  int64_t distance;
-  int slowdown;
-};
-
 class Chunk {
  public:
   Chunk(const RowNormPlan& plan, const Frame& frame, const RowChunk& chunk)
