@@ -4,6 +4,7 @@
 
 #include "aclnnop/aclnn_dequant_bias.h"
 #include "aclnnop/aclnn_dynamic_quant_v2.h"
+#include "support/element.h"
 #include "support/verify.h"
 
 namespace foothill::test {
@@ -23,6 +24,14 @@ TEST(DequantBias, HandlesExtremeShapes) {
     DequantBias(c, ACL_BF16, ACL_INT32, shape[0], shape[1]);
     Verify(c);
   }
+}
+
+TEST(DequantBias, DoesNotRoundAFullNaNIntoZero) {
+  Case c;
+  DequantBias(c, ACL_BF16, ACL_FLOAT, 2, 70);
+  Encode(ACL_UINT32, 0x7FFFFFFF, c["activateScaleOptional"].tensor->AddressOf(0));
+  Encode(ACL_UINT32, 0xFFFFFFFF, c["activateScaleOptional"].tensor->AddressOf(1));
+  Verify(c, {{"out", {NAN}}});
 }
 
 TEST(DequantBias, AddsAnIntegerBiasExactly) {

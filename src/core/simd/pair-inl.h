@@ -73,11 +73,6 @@ FOOTHILL_FOR_PAIRS(AddExactly, AddExactly)
 #undef FOOTHILL_FOR_PAIRS
 #undef FOOTHILL_OPERATOR_FOR_PAIRS
 
-template <class T>
-HWY_INLINE Pair<Floats> RoundTo(Pair<Floats> v) {
-  return {RoundTo<T>(v.low), RoundTo<T>(v.high)};
-}
-
 template <class T, class Lanes>
 HWY_INLINE auto Load(const T* from, Twice<Lanes> /*lanes*/) {
   return PairOf(Load(from), Load(from + kLanes));
@@ -87,72 +82,75 @@ HWY_INLINE Pair<Floats> Padded(Pair<Floats> v, Twice<AllLanes> /*lanes*/, Floats
   return v;
 }
 
+#if HWY_TARGET != HWY_SCALAR
 namespace bridge {
 
-#if HWY_TARGET != HWY_SCALAR
-// The upper and lower halves of the words of two vectors, where one instruction can work on all of them.
-struct Halves {
-  using Tag = hn::Repartition<uint16_t, WordTag>;
+// Two vectors rounded to bfloat16 in 16-bit lanes, where each instruction works on both. Every 128 bits hold
+// four values of one vector and four of the other, because crossing those bounds is slow.
+class RoundedPair {
+ public:
+  // A signalling NaN may become infinite, but arithmetic gives none.
+  explicit HWY_INLINE RoundedPair(Pair<Floats> v) {
+    alignas(16) static constexpr uint32_t kLowerHalvesFirst[] = {0x05040100, 0x0D0C0908, 0x07060302,
+                                                                 0x0F0E0B0A};
+    const Words order = hn::LoadDup128(WordTag(), kLowerHalvesFirst);
+    const hn::Repartition<uint64_t, WordTag> quads;
+    const auto low = hn::BitCast(quads, hn::TableLookupBytes(hn::BitCast(WordTag(), v.low), order));
+    const auto high = hn::BitCast(quads, hn::TableLookupBytes(hn::BitCast(WordTag(), v.high), order));
+    const auto lower = hn::BitCast(Tag(), hn::InterleaveLower(quads, low, high));
+    const auto upper = hn::BitCast(Tag(), hn::InterleaveUpper(quads, low, high));
 
-  explicit HWY_INLINE Halves(Pair<Floats> v) {
-#if HWY_TARGET == HWY_AVX2
-    // Within each 128 bits only, because crossing them is slow. Store puts the order right.
-    const auto order =
-        _mm256_set_epi64x(0x0F0E0B0A07060302, 0x0D0C090805040100, 0x0F0E0B0A07060302, 0x0D0C090805040100);
-    const __m256i low = _mm256_shuffle_epi8(_mm256_castps_si256(v.low.raw), order);
-    const __m256i high = _mm256_shuffle_epi8(_mm256_castps_si256(v.high.raw), order);
-    upper = {_mm256_unpackhi_epi64(low, high)};
-    lower = {_mm256_unpacklo_epi64(low, high)};
-#else
-    upper = hn::ConcatOdd(Tag(), hn::BitCast(Tag(), v.high), hn::BitCast(Tag(), v.low));
-    lower = hn::ConcatEven(Tag(), hn::BitCast(Tag(), v.high), hn::BitCast(Tag(), v.low));
-#endif
-  }
-
-  // Rounds the upper halves to nearest even. A signalling NaN may become infinite, but arithmetic gives none.
-  HWY_INLINE void Round() {
-    const hn::RebindToSigned<Tag> signed_tag;
     const auto is_even = hn::AndNot(upper, hn::Set(Tag(), 1));
     const auto carry = hn::ShiftRight<15>(hn::SaturatedSub(lower, is_even));
     // Saturation and Max keep the NaNs 0xFFFF and 0x7FFF from wrapping.
+    const hn::RebindToSigned<Tag> signed_tag;
     const auto rounded = hn::BitCast(signed_tag, hn::SaturatedAdd(upper, carry));
-    upper = hn::BitCast(Tag(), hn::Max(rounded, hn::BitCast(signed_tag, upper)));
+    bits_ = hn::BitCast(Tag(), hn::Max(rounded, hn::BitCast(signed_tag, upper)));
   }
 
-  template <class Lanes>
-  HWY_INLINE void StoreUpper(BFloat16* to, Lanes lanes) const {
-    Words words = hn::BitCast(WordTag(), upper);
-#if HWY_TARGET == HWY_AVX2
+  HWY_INLINE Pair<Floats> Widened() const {
+    return {hn::BitCast(FloatTag(), hn::InterleaveLower(Tag(), hn::Zero(Tag()), bits_)),
+            hn::BitCast(FloatTag(), hn::InterleaveUpper(Tag(), hn::Zero(Tag()), bits_))};
+  }
+
+  HWY_INLINE Words InMemoryOrder() const {
+    Words words = hn::BitCast(WordTag(), bits_);
+#if HWY_TARGET == HWY_AVX3
+    words = {_mm512_permutexvar_epi64(_mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7), words.raw)};
+#elif HWY_TARGET == HWY_AVX2
     words = {_mm256_permute4x64_epi64(words.raw, 0xD8)};
+#else
+    static_assert(kLanes == 4);
 #endif
-    StoreBits(words, reinterpret_cast<uint32_t*>(to), lanes);
+    return words;
   }
 
-  hn::Vec<Tag> upper;
-  hn::Vec<Tag> lower;
-};
-#endif
+ private:
+  using Tag = hn::Repartition<uint16_t, WordTag>;
 
-template <bool kRounds, class Lanes>
-HWY_INLINE void StoreBFloat16(Pair<Floats> v, BFloat16* to, Lanes lanes) {
-#if HWY_TARGET == HWY_SCALAR
-  Store(v.low, to, lanes);
-  Store(v.high, to + 1, lanes);
-#else
-  Halves halves(v);
-  if constexpr (kRounds) halves.Round();
-  halves.StoreUpper(to, lanes);
-#endif
-}
+  hn::Vec<Tag> bits_;
+};
 
 }  // namespace bridge
+#endif
+
+template <class T>
+HWY_INLINE Pair<Floats> RoundTo(Pair<Floats> v) {
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, BFloat16>) return bridge::RoundedPair(v).Widened();
+#endif
+  return {RoundTo<T>(v.low), RoundTo<T>(v.high)};
+}
 
 template <class T, class Lanes>
 HWY_INLINE void Store(Pair<Floats> v, T* to, Twice<Lanes> /*lanes*/) {
-  if constexpr (std::is_same_v<T, BFloat16>) {
-    bridge::StoreBFloat16<true>(v, to, Lanes());
+#if HWY_TARGET != HWY_SCALAR
+  if constexpr (std::is_same_v<T, BFloat16>)
+    return bridge::StoreBits(bridge::RoundedPair(v).InMemoryOrder(), reinterpret_cast<uint32_t*>(to),
+                             Lanes());
+#endif
 #if HWY_TARGET == HWY_AVX2
-  } else if constexpr (std::is_same_v<T, int8_t>) {
+  if constexpr (std::is_same_v<T, int8_t>) {
     // Together they fill the 16 bytes that a streamed store needs.
     const __m256i shorts = _mm256_packs_epi32(_mm256_cvtps_epi32(v.low.raw), _mm256_cvtps_epi32(v.high.raw));
     const __m128i bytes =
@@ -163,20 +161,11 @@ HWY_INLINE void Store(Pair<Floats> v, T* to, Twice<Lanes> /*lanes*/) {
     } else {
       _mm_storeu_si128(reinterpret_cast<__m128i*>(to), _mm_shuffle_epi32(bytes, 0xD8));
     }
+    return;
+  }
 #endif
-  } else {
-    Store(v.low, to, Lanes());
-    Store(v.high, to + kLanes, Lanes());
-  }
-}
-
-template <class T, class Lanes>
-HWY_INLINE void StoreExact(Pair<Floats> v, T* to, Twice<Lanes> lanes) {
-  if constexpr (std::is_same_v<T, BFloat16>) {
-    bridge::StoreBFloat16<false>(v, to, Lanes());
-  } else {
-    Store(v, to, lanes);
-  }
+  Store(v.low, to, Lanes());
+  Store(v.high, to + kLanes, Lanes());
 }
 
 }  // namespace foothill::HWY_NAMESPACE

@@ -221,7 +221,7 @@ HWY_INLINE void Store(Floats v, T* to, Lanes lanes = {}) {
   }
 }
 
-// What storing as T and loading again would give.
+// What storing as T and loading again would give. Beside a Store of the same value, the compiler rounds once.
 template <class T>
 HWY_INLINE Floats RoundTo(Floats v) {
   if constexpr (std::is_same_v<T, float>) {
@@ -230,16 +230,6 @@ HWY_INLINE Floats RoundTo(Floats v) {
     return hn::BitCast(FloatTag(), hn::And(bridge::RoundToUpperHalf(v), hn::Set(WordTag(), 0xFFFF0000)));
   } else {
     return bridge::Widen<T>(bridge::Narrow<T>(v));
-  }
-}
-
-// Store for what RoundTo<T> gave, which need not be rounded again.
-template <class T, class Lanes>
-HWY_INLINE void StoreExact(Floats v, T* to, Lanes lanes) {
-  if constexpr (std::is_same_v<T, BFloat16>) {
-    bridge::StoreBits(bridge::UpperHalves(hn::BitCast(WordTag(), v)), reinterpret_cast<uint16_t*>(to), lanes);
-  } else {
-    Store(v, to, lanes);
   }
 }
 

@@ -33,8 +33,9 @@ void Strip::ReadInto(const Frame& frame, int64_t begin, int64_t count, double* v
   }
 }
 
-void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const float* values) const {
-  if (operand) Convert(From(*this, frame, begin), {const_cast<float*>(values), ACL_FLOAT}, 1, count);
+void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const float* values,
+                  StoreMode mode) const {
+  if (operand) Convert(From(*this, frame, begin), {const_cast<float*>(values), ACL_FLOAT}, 1, count, mode);
 }
 
 void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const double* values) const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "core/store_mode.h"
 #include "runtime/frame.h"
 
 namespace foothill {
@@ -17,7 +18,8 @@ struct Strip {
   void ReadInto(const Frame& frame, int64_t begin, int64_t count, double* values, double absent = 0) const;
 
   // Both round once, and do nothing for an absent strip.
-  void Write(const Frame& frame, int64_t begin, int64_t count, const float* values) const;
+  void Write(const Frame& frame, int64_t begin, int64_t count, const float* values,
+             StoreMode mode = StoreMode::kCached) const;
   void Write(const Frame& frame, int64_t begin, int64_t count, const double* values) const;
 
   Operand operand;

@@ -47,9 +47,11 @@ class StripReader {
 
 class StripWriter {
  public:
-  StripWriter(const Strip& strip, const Frame& frame, ThreadScratch& scratch, int64_t step)
+  StripWriter(const Strip& strip, const Frame& frame, ThreadScratch& scratch, int64_t step,
+              StoreMode mode = StoreMode::kCached)
       : strip_(strip),
         frame_(frame),
+        mode_(mode),
         step_(step),
         capacity_(std::max(step, kShortestStripWindow)),
         tile_(scratch.Take<float>(capacity_)) {}
@@ -66,13 +68,14 @@ class StripWriter {
 
   // Call it after the last step.
   void Flush() {
-    if (filled_ > 0) strip_.Write(frame_, begin_, filled_, tile_);
+    if (filled_ > 0) strip_.Write(frame_, begin_, filled_, tile_, mode_);
     filled_ = 0;
   }
 
  private:
   const Strip& strip_;
   const Frame& frame_;
+  StoreMode mode_;
   int64_t step_;
   int64_t capacity_;
   float* tile_;

@@ -35,10 +35,10 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
     const auto x = Load(self + start + i, out_lanes);
     const auto k = ToFloats(Load(reinterpret_cast<const int32_t*>(words) + i, out_lanes));
     const auto slope = Min(Max(middle + k * step, lowest), highest);
+    const auto factor = IfThenElse(x <= Zeros(), slope, Splat(1));
+    Store(factor, noise + start + i, noise_lanes);
     // Rounded first, so that out is self times the noise that the backward pass will read.
-    const auto factor = RoundTo<T>(IfThenElse(x <= Zeros(), slope, Splat(1)));
-    StoreExact(factor, noise + start + i, noise_lanes);
-    Store(x * factor, out + start + i, out_lanes);
+    Store(x * RoundTo<T>(factor), out + start + i, out_lanes);
   };
 
   for (int64_t count = 0; begin < end; begin += count) {

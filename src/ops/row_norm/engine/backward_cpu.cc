@@ -55,8 +55,8 @@ class Batches {
         bias_(plan.bias.Read(frame, columns.begin, columns.size(), scratch.Take<float>(columns.size()))),
         gain_(scratch.Take<float>(columns.size())),
         scale_(plan.scale, frame, scratch, columns.size(), Start(batches.end - 1) + columns.size()),
-        d_scale_(plan.d_scale, frame, scratch, columns.size()),
-        d_shift_(plan.d_shift, frame, scratch, columns.size()) {}
+        d_scale_(plan.d_scale, frame, scratch, columns.size(), ModeOf(plan)),
+        d_shift_(plan.d_shift, frame, scratch, columns.size(), ModeOf(plan)) {}
 
   // weight * (1 + scale)
   const float* GainOf(int64_t batch) {
@@ -96,6 +96,10 @@ class Batches {
   }
 
  private:
+  static StoreMode ModeOf(const Plan& plan) {
+    return StoreModeFor(plan.shape.batches * plan.shape.width * ElementSize(plan.x.operand.dtype));
+  }
+
   int64_t Start(int64_t batch) const { return batch * plan_.shape.width + columns_.begin; }
 
   const Plan& plan_;
