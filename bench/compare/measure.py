@@ -1,6 +1,7 @@
 """Checks and times one workload."""
 
 import statistics
+import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -41,6 +42,10 @@ def _turn(run: Callable[[], object], budget: float = 0.03) -> float:
     return statistics.median(seconds[1:] or seconds)
 
 
+class DisagreementError(RuntimeError):
+    pass
+
+
 def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected: peers.Tensors) -> None:
     for name, output in outputs.items():
         actual, wanted = output.float(), expected[name].float()
@@ -49,7 +54,7 @@ def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected
         error = ((actual - wanted).abs().max() / wanted.abs().max()).item()
         # Loose, because PyTorch's bfloat16 layer norm backward is itself 9% off in its column sums.
         if not error < (0.15 if expected[name].dtype == torch.bfloat16 else 0.03):
-            raise RuntimeError(f"{who} disagrees with Foothill on {name} of {operator}, by {error:.1%}")
+            raise DisagreementError(f"{who} disagrees with Foothill on {name} of {operator}, by {error:.1%}")
 
 
 def _fastest(
@@ -63,6 +68,11 @@ def _fastest(
         try:
             _require_agreement(formulation.__name__, operator, formulation(own), tensors)
         except NotImplementedError:
+            continue
+        except DisagreementError as error:
+            if len(formulations) == 1:
+                raise
+            print(f"\n  left out: {error}", file=sys.stderr)
             continue
         run = partial(formulation, tensors)
         timed.append((_turn(run) if len(formulations) > 1 else 0, len(timed), run))

@@ -36,17 +36,19 @@ Prepared::Prepared(const Workload& workload, bool check) : call_(workload.option
   if (const std::string mismatch = check ? call_.FirstMismatch() : ""; !mismatch.empty())
     throw std::runtime_error(workload.name() + ": " + mismatch);
 
-  Traffic traffic;
+  Traffic first_pass, traffic;
   for (test::Argument& argument : call_.arguments()) {
     argument.expected = {};
     const bool untouched = workload.op == "RReluEvaluation" && argument.name == "noise";
     if (!argument || untouched || (workload.op == "AdaLayerNormBackward" && argument.name == "shift"))
       continue;
     const Bytes bytes{argument.tensor->buffer().data(), argument.tensor->buffer().size()};
+    if (std::count(workload.read_twice.begin(), workload.read_twice.end(), argument.name) > 0)
+      first_pass.reads.push_back(bytes);
     if (argument.role != test::Argument::Role::kOutput) traffic.reads.push_back(bytes);
     if (argument.role != test::Argument::Role::kInput) traffic.writes.push_back(bytes);
   }
-  if (workload.reads_twice) passes_.push_back({traffic.reads, {}});
+  if (!first_pass.reads.empty()) passes_.push_back(first_pass);
   passes_.push_back(traffic);
   for (const Traffic& pass : passes_) {
     for (const auto* buffers : {&pass.reads, &pass.writes}) {

@@ -69,8 +69,8 @@ class Catalog {
     return *this;
   }
 
-  Catalog& ReadsTwice() {
-    workloads.back().reads_twice = true;
+  Catalog& ReadsTwice(std::vector<std::string> inputs = {"input", "gradOut"}) {
+    workloads.back().read_twice = std::move(inputs);
     return *this;
   }
 
@@ -156,7 +156,7 @@ void AddSweep(Catalog& catalog) {
   catalog.AdaBackward(kF32, {3, 4099, 1021})
       .AdaBackward(kBF16, {3, 40000, 77})
       .AdaBackward(kF32, {1, 1, k16M})
-      .ReadsTwice();
+      .ReadsTwice({"input", "gradOut", "scale", "weightOptional"});
   catalog.AdaBackward(kF32, {1, 64, 200000})
       .ReadsTwice()
       .AdaBackward(kF32, {2, 1000000, 4})

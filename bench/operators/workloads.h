@@ -16,8 +16,8 @@ struct Workload {
   std::string variant;
   std::function<void(test::Case&)> describe;
   test::CaseOptions options;
-  // Whether the maths needs a second pass over inputs that no cache can hold.
-  bool reads_twice = false;
+  // The inputs over which the maths needs a second pass, and which no cache can hold.
+  std::vector<std::string> read_twice;
 };
 
 // "headline": the cases that the README quotes. "families": every other operator. "sweep": awkward shapes.
