@@ -13,7 +13,7 @@ export CMAKE_CXX_COMPILER_LAUNCHER ?= $(CMAKE_C_COMPILER_LAUNCHER)
 build = cmake --preset $(1) --log-level=WARNING $(CMAKE_ARGS) >/dev/null && \
 	cmake --build --preset $(1) -j $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: help demo test test-cpp test-python test-sanitizers test-arm test-long fuzz bench install lint format clean packages
+.PHONY: help demo test test-cpp test-python test-sanitizers test-arm test-avx512 test-long fuzz bench install lint format clean packages
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -44,6 +44,10 @@ test-arm: ## Cross-compile for 64-bit Arm and run the tests under qemu
 	@tools/install-packages g++-aarch64-linux-gnu qemu-user libhwy-dev:arm64 libtbb-dev:arm64 libgmock-dev:arm64
 	@$(call build,aarch64,core_test runtime_test ops_test)
 	@ctest --preset aarch64 -j $(JOBS)
+
+test-avx512: packages ## Run the operator tests on an emulated AVX-512 processor (slow)
+	@$(call build,release,ops_test)
+	@tools/emulate-avx512 build/release/bin/ops_test --gtest_color=no
 
 test-long: packages ## Run the soak and the 4 GiB tensor
 	@$(call build,release,long_test)
