@@ -42,6 +42,11 @@ TEST(Rewriter, PlacesAMalformedLaunch) {
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("k.cpp:42: error: <<< must be closed")));
 }
 
+TEST(Rewriter, RefusesANameThatItCannotRepeatOnOneLine) {
+  EXPECT_THAT([] { Rewrite("k<Hash(R\"(a\nb)\")><<<1, nullptr, s>>>(x);"); },
+              testing::ThrowsMessage<std::runtime_error>(HasSubstr("a literal that spans lines")));
+}
+
 TEST(Rewriter, KeepsTheLinesOfAnyInputItAccepts) {
   const char* pieces[] = {"<<<", ">>>(", ">",  "<",  "(",   ")",  "{",           "}", "[", "]",
                           "k ",  "::",   "\n", "\"", "R\"", "1,", "__global__ ", "#", "/*"};

@@ -127,6 +127,9 @@ class Rewriter {
       kernel.append(touches ? "" : " ").append(At(i));
       replacements_[i] = "";
     }
+    // The name is repeated, which would move the lines after it.
+    if (kernel.find('\n') != std::string::npos)
+      Refuse(chevrons, "the kernel's name holds a literal that spans lines");
     replacements_[chevrons] = MakeLauncher("kChevrons", kernel, workspace_from_end_);
     replacements_[end] = replacements_[end + 1] = "";
     replacements_[end + 2] = ")";
