@@ -6,6 +6,8 @@ FUZZ_SECONDS ?= 600
 
 TEST_PACKAGES := libgtest-dev libgmock-dev libbenchmark-dev
 CLANG_PACKAGES := clang libclang-rt-dev llvm
+# Bochs rounds float16 ties away from zero, where a real processor rounds them to even.
+FLOAT16_TIE_TESTS := Cast.WidensAndNarrows*:RRelu.DrawsTheSameSlopes*:EveryRowNorm.*/AddRmsNorm
 export CMAKE_C_COMPILER_LAUNCHER ?= $(shell command -v ccache)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(CMAKE_C_COMPILER_LAUNCHER)
 
@@ -47,7 +49,7 @@ test-arm: ## Cross-compile for 64-bit Arm and run the tests under qemu
 
 test-avx512: packages ## Run the operator tests on an emulated AVX-512 processor (slow)
 	@$(call build,release,ops_test)
-	@tools/emulate-avx512 build/release/bin/ops_test --gtest_color=no
+	@tools/emulate-avx512 build/release/bin/ops_test --gtest_color=no '--gtest_filter=-$(FLOAT16_TIE_TESTS)'
 
 test-long: packages ## Run the soak and the 4 GiB tensor
 	@$(call build,release,long_test)

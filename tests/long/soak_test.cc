@@ -1,4 +1,5 @@
 // Too slow or too large for every change: `make test-long` runs these.
+#include <malloc.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -20,11 +21,30 @@ int64_t ResidentBytes() {
   return resident * sysconf(_SC_PAGESIZE);
 }
 
+int64_t AllocatedBytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<int64_t>(heap.uordblks + heap.hblkhd);
+}
+
+// From the second fifth of the samples to the last.
+int64_t GrowthOf(const char* what, const std::vector<int64_t>& samples) {
+  const int64_t fifth = std::ssize(samples) / 5;
+  const int64_t early = *std::max_element(samples.begin() + fifth, samples.begin() + 2 * fifth);
+  const int64_t late = *std::max_element(samples.end() - fifth, samples.end());
+  std::printf("%s: at most %ld KiB in the second fifth, %ld KiB in the last\n", what, early >> 10,
+              late >> 10);
+  return late - early;
+}
+
 TEST(Soak, AMillionLaunchesFromEightThreadsGiveRightResultsInFlatMemory) {
   constexpr int kThreads = 8, kRounds = 125, kLaunchesPerRound = 1000;
-  std::vector<int64_t> resident;
+  std::vector<int64_t> resident, allocated;
+  allocated.reserve(kRounds);
   resident.reserve(kRounds);
-  std::barrier round_ends(kThreads, [&]() noexcept { resident.push_back(ResidentBytes()); });
+  std::barrier round_ends(kThreads, [&]() noexcept {
+    resident.push_back(ResidentBytes());
+    allocated.push_back(AllocatedBytes());
+  });
   const auto count_up = [&](int step) {
     Must(aclrtSetDevice(0));
     for (int round = 0; round < kRounds; ++round) {
@@ -58,13 +78,10 @@ TEST(Soak, AMillionLaunchesFromEightThreadsGiveRightResultsInFlatMemory) {
     std::vector<std::jthread> threads;
     for (int step = 1; step <= kThreads; ++step) threads.emplace_back(count_up, step);
   }
-  const auto peak = [&](int begin, int end) {
-    return *std::max_element(resident.begin() + begin, resident.begin() + end);
-  };
-  std::printf("resident at most %ld KiB in the second fifth, %ld KiB in the last\n", peak(25, 50) >> 10,
-              peak(100, 125) >> 10);
-  // 600,000 launches apart, so even 8 bytes leaked by each would show.
-  EXPECT_LT(peak(100, 125) - peak(25, 50), 4 << 20);
+  // 600,000 launches apart, so even a byte leaked by each would show.
+  EXPECT_LT(GrowthOf("allocated", allocated), 512 << 10);
+  // This one also moves by a few MiB as new threads spread over malloc's arenas.
+  EXPECT_LT(GrowthOf("resident", resident), 8 << 20);
 }
 
 TEST(Huge, MoreThanTwoToThe31Elements) {
