@@ -1,4 +1,6 @@
 // What native.py calls: the workloads, Foothill, the floor and oneDNN, in the process that also runs PyTorch.
+#include <malloc.h>
+
 #include <iomanip>
 #include <sstream>
 #include <utility>
@@ -47,7 +49,10 @@ extern "C" const char* OpenWorkload(int index) {
     const bench::Workload& workload = bench::Workloads().at(index);
     onednn = nullptr;
     prepared = nullptr;
+    // Freed memory stays mapped for the peers' sake, but must not pile up from one workload to the next.
+    malloc_trim(0);
     prepared = std::make_unique<bench::Prepared>(workload, true);
+    malloc_trim(0);
     if (workload.suite == "headline") onednn = bench::OneDnnPeer(workload.op, prepared->call());
     json << R"({"bytes":)" << prepared->bytes_moved() << R"(,"chunks":)" << prepared->chunks()
          << R"(,"workspace":)" << prepared->workspace_bytes() << R"(,"has_onednn":)"

@@ -38,7 +38,7 @@ Prepared::Prepared(const Workload& workload, bool check) : call_(workload.option
 
   Traffic first_pass, traffic;
   for (test::Argument& argument : call_.arguments()) {
-    argument.expected = {};
+    argument.expected = test::Reals();  // `= {}` would keep the memory
     const bool untouched = workload.op == "RReluEvaluation" && argument.name == "noise";
     if (!argument || untouched || (workload.op == "AdaLayerNormBackward" && argument.name == "shift"))
       continue;

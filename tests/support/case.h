@@ -33,6 +33,7 @@ struct Argument {
   // are.
   void Expect(int64_t index, Real value) {
     if (!tensor) return;
+    if (expected.empty()) expected.reserve(tensor->count());
     if (index >= std::ssize(expected)) expected.resize(index + 1);
     expected[index] = value;
   }
