@@ -10,8 +10,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-void FillWords(PhiloxStream stream, uint64_t first_block, uint32_t* words) {
-  Philox(stream).Fill(first_block, words);
+void FillWords(PhiloxStream stream, uint64_t near_block, uint64_t first_block, uint32_t* words) {
+  Philox(stream, near_block).Fill(first_block, words);
 }
 
 }  // namespace foothill::HWY_NAMESPACE
@@ -50,11 +50,25 @@ TEST(Philox, GivesThePublishedAnswersInEveryLane) {
     test::ForEachInstructionSet([&] {
       for (size_t position = 0; position < 24; ++position) {
         std::array<Words, 24> blocks{};
-        FOOTHILL_DISPATCH(FillWords)(stream, block - position, blocks[0].data());
+        FOOTHILL_DISPATCH(FillWords)(stream, block, block - position, blocks[0].data());
         EXPECT_EQ(blocks[position], known.result) << "block " << position;
       }
     });
   }
+}
+
+TEST(Philox, CarriesIntoTheHighHalfOfTheBlockNumber) {
+  const PhiloxStream stream{0x0123456789ABCDEF, 0xFEDCBA9876543210};
+  constexpr uint64_t kCarry = uint64_t{7} << 32;
+  test::ForEachInstructionSet([&] {
+    for (const uint64_t near_block : {kCarry - 1, kCarry}) {
+      for (uint64_t first = kCarry - 25; first <= kCarry + 1; ++first) {
+        std::array<Words, 24> blocks{};
+        FOOTHILL_DISPATCH(FillWords)(stream, near_block, first, blocks[0].data());
+        for (size_t i = 0; i < blocks.size(); ++i) ASSERT_EQ(blocks[i], stream.Block(first + i)) << first + i;
+      }
+    }
+  });
 }
 
 }  // namespace

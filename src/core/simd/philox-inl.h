@@ -16,37 +16,83 @@ class Philox {
  public:
   static constexpr int64_t kWordsPerFill = 96;
 
-#if HWY_TARGET == HWY_SCALAR
-  explicit Philox(PhiloxStream stream) : stream_(stream) {}
-
-  HWY_NOINLINE void Fill(uint64_t first_block, uint32_t* words) const {
-    for (int64_t i = 0; i < kWordsPerFill / 4; ++i)
-      std::memcpy(words + 4 * i, stream_.Block(first_block + i).data(), 16);
-  }
-
- private:
-  PhiloxStream stream_;
-#else
-  explicit Philox(PhiloxStream stream) : offset_(hn::Set(PairTag(), stream.offset)) {
-    for (int round = 0; round < PhiloxStream::kRounds; ++round) {
-      for (int half = 0; half < 2; ++half) keys_[round][half] = hn::Set(PairTag(), stream.Key(round, half));
-    }
-    // The order in which the interleaving at the end, which works within 128 bits, brings the blocks out in
-    // sequence.
-    HWY_ALIGN uint64_t order[kBlocks];
-    for (int64_t lane = 0; lane < kBlocks; ++lane) order[lane] = lane / 2 + lane % 2 * (kBlocks / 2);
-    lane_order_ = hn::Load(PairTag(), order);
-  }
+  // Any block can be filled, but only those that share their high 32 bits with `near_block` are fast.
+  Philox(PhiloxStream stream, uint64_t near_block) : stream_(stream), high_(near_block >> 32) { Prepare(); }
 
   // Writes the words of the 24 blocks from first_block on.
   HWY_NOINLINE void Fill(uint64_t first_block, uint32_t* words) const {
-    for (int64_t block = 0; block < kWordsPerFill / 4; block += 3 * kBlocks) {
+    if (first_block >> 32 == high_ && (first_block + kBlocksPerFill - 1) >> 32 == high_) {
+      FillNear(static_cast<uint32_t>(first_block), words);
+    } else {
+      FillOneByOne(first_block, words);
+    }
+  }
+
+ private:
+  static constexpr int64_t kBlocksPerFill = kWordsPerFill / 4;
+
+  HWY_NOINLINE void FillOneByOne(uint64_t first_block, uint32_t* words) const {
+    for (int64_t i = 0; i < kBlocksPerFill; ++i)
+      std::memcpy(words + 4 * i, stream_.Block(first_block + i).data(), 16);
+  }
+
+  PhiloxStream stream_;
+  uint64_t high_;
+
+#if HWY_TARGET == HWY_SCALAR
+  void Prepare() {}
+  void FillNear(uint32_t low, uint32_t* words) const { FillOneByOne(high_ << 32 | low, words); }
+#else
+  // Each word lives in the low half of a 64-bit lane, where MulEven reads it, so rounds need no shuffles. The
+  // high halves hold junk.
+  using PairTag = hn::Repartition<uint64_t, WordTag>;
+  using Pairs = hn::Vec<PairTag>;
+  static constexpr int64_t kBlocks = kLanes / 2;
+  static constexpr uint64_t kFirstMultiplier = PhiloxStream::kMultipliers[0];
+  static constexpr uint64_t kSecondMultiplier = PhiloxStream::kMultipliers[1];
+
+  struct State {
+    Pairs w0, w1, w2, w3;
+  };
+
+  static HWY_INLINE Pairs Everywhere(uint64_t value) { return hn::Set(PairTag(), value); }
+  static HWY_INLINE Words AsWords(Pairs v) { return hn::BitCast(WordTag(), v); }
+  static HWY_INLINE Pairs Times(Pairs v, uint32_t factor) {
+    return hn::MulEven(AsWords(v), hn::Set(WordTag(), factor));
+  }
+
+  void Prepare() {
+    // Only one word of the counter varies, so half of the first two rounds is the same for every block.
+    const uint64_t second = kSecondMultiplier * static_cast<uint32_t>(stream_.offset);
+    const uint64_t first = kFirstMultiplier * (second >> 32 ^ high_ ^ stream_.Key(0, 0));
+    w2_after_one_ = Everywhere(stream_.offset >> 32 ^ stream_.Key(0, 1));
+    w0_after_two_ = Everywhere(second ^ stream_.Key(1, 0));
+    w2_after_two_ = Everywhere(first >> 32 ^ stream_.Key(1, 1));
+    w3_after_two_ = Everywhere(first);
+
+    for (int round = 2; round < PhiloxStream::kRounds; round += 2) {
+      for (int half = 0; half < 2; ++half) {
+        keys_[round / 2 - 1][half] =
+            Everywhere(uint64_t{stream_.Key(round, half)} << 32 | stream_.Key(round + 1, half));
+      }
+    }
+    // The order in which the interleaving at the end, which works within 128 bits, brings the blocks out in
+    // sequence.
+    for (int64_t i = 0; i < kBlocksPerFill; ++i) {
+      const int64_t lane = i % kBlocks;
+      product_steps_[i] = kFirstMultiplier * (i - lane + lane / 2 + lane % 2 * (kBlocks / 2));
+    }
+  }
+
+  HWY_INLINE void FillNear(uint32_t low, uint32_t* words) const {
+    const Pairs first_product = Everywhere(kFirstMultiplier * low);
+    for (int64_t block = 0; block < kBlocksPerFill; block += 3 * kBlocks) {
       // One state alone would wait on its multiplications, and four do not fit AVX2's registers.
-      State a = Start(first_block + block);
-      State b = Start(first_block + block + kBlocks);
-      State c = Start(first_block + block + 2 * kBlocks);
-#pragma GCC unroll 10
-      for (int round = 0; round < PhiloxStream::kRounds; ++round) {
+      State a = FirstTwoRounds(first_product, block);
+      State b = FirstTwoRounds(first_product, block + kBlocks);
+      State c = FirstTwoRounds(first_product, block + 2 * kBlocks);
+#pragma GCC unroll 8
+      for (int round = 2; round < PhiloxStream::kRounds; ++round) {
         a = Round(a, round);
         b = Round(b, round);
         c = Round(c, round);
@@ -57,41 +103,37 @@ class Philox {
     }
   }
 
- private:
-  // Each word lives in the low half of a 64-bit lane, where MulEven reads it, so rounds need no shuffles. The
-  // high halves hold junk.
-  using PairTag = hn::Repartition<uint64_t, WordTag>;
-  using Pairs = hn::Vec<PairTag>;
-  static constexpr int64_t kBlocks = kLanes / 2;
-
-  struct State {
-    Pairs w0, w1, w2, w3;
-  };
-
-  static HWY_INLINE Words AsWords(Pairs v) { return hn::BitCast(WordTag(), v); }
-
-  HWY_INLINE State Start(uint64_t first_block) const {
-    const Pairs blocks = hn::Add(hn::Set(PairTag(), first_block), lane_order_);
-    return {blocks, hn::ShiftRight<32>(blocks), offset_, hn::ShiftRight<32>(offset_)};
+  HWY_INLINE State FirstTwoRounds(Pairs first_product, int64_t block) const {
+    const Pairs first = hn::Add(first_product, hn::Load(PairTag(), product_steps_ + block));
+    const Pairs second = Times(hn::Xor(hn::ShiftRight<32>(first), w2_after_one_), kSecondMultiplier);
+    return {hn::Xor(hn::ShiftRight<32>(second), w0_after_two_), second, hn::Xor(first, w2_after_two_),
+            w3_after_two_};
   }
 
   HWY_INLINE State Round(const State& s, int round) const {
-    const Pairs first = hn::MulEven(AsWords(s.w0), hn::Set(WordTag(), PhiloxStream::kMultipliers[0]));
-    const Pairs second = hn::MulEven(AsWords(s.w2), hn::Set(WordTag(), PhiloxStream::kMultipliers[1]));
-    return {hn::Xor(hn::ShiftRight<32>(second), hn::Xor(s.w1, keys_[round][0])), second,
-            hn::Xor(hn::ShiftRight<32>(first), hn::Xor(s.w3, keys_[round][1])), first};
+    Pairs first = Times(s.w0, kFirstMultiplier);
+    Pairs second = Times(s.w2, kSecondMultiplier);
+    // A product's high half meets this round's key and its low half the next one's, so one Xor applies both.
+    if (round % 2 == 0) {
+      second = hn::Xor(second, keys_[round / 2 - 1][0]);
+      first = hn::Xor(first, keys_[round / 2 - 1][1]);
+    }
+    return {hn::Xor(Swapped(second), s.w1), second, hn::Xor(Swapped(first), s.w3), first};
   }
 
+  // As good as a shift, and Finish can use the last round's again.
+  static HWY_INLINE Pairs Swapped(Pairs v) { return hn::BitCast(PairTag(), hn::Shuffle2301(AsWords(v))); }
+
   static HWY_INLINE void Finish(const State& s, uint32_t* words) {
-    const Pairs front = hn::BitCast(PairTag(), hn::OddEven(AsWords(hn::ShiftLeft<32>(s.w1)), AsWords(s.w0)));
-    const Pairs back = hn::BitCast(PairTag(), hn::OddEven(AsWords(hn::ShiftLeft<32>(s.w3)), AsWords(s.w2)));
+    const Pairs front = hn::BitCast(PairTag(), hn::OddEven(AsWords(Swapped(s.w1)), AsWords(s.w0)));
+    const Pairs back = hn::BitCast(PairTag(), hn::OddEven(AsWords(Swapped(s.w3)), AsWords(s.w2)));
     hn::StoreU(AsWords(hn::InterleaveLower(PairTag(), front, back)), WordTag(), words);
     hn::StoreU(AsWords(hn::InterleaveUpper(PairTag(), front, back)), WordTag(), words + kLanes);
   }
 
-  Pairs offset_;
-  Pairs lane_order_;
-  Pairs keys_[PhiloxStream::kRounds][2];
+  Pairs w2_after_one_, w0_after_two_, w2_after_two_, w3_after_two_;
+  Pairs keys_[PhiloxStream::kRounds / 2 - 1][2];
+  HWY_ALIGN uint64_t product_steps_[kBlocksPerFill];
 #endif
 };
 

@@ -18,7 +18,7 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
   const T* self = frame.Get<T>(plan.self);
   T* noise = frame.Get<T>(plan.noise);
   T* out = frame.Get<T>(plan.out);
-  const Philox philox(plan.random);
+  const Philox philox(plan.random, begin / 4);
   const Floats middle = Splat(plan.slopes.middle);
   const Floats step = Splat(plan.slopes.step);
   const Floats lowest = Splat(plan.slopes.lowest);
