@@ -75,7 +75,7 @@ install: ## Install the headers and libraries under PREFIX
 	cmake --install build/install --prefix "$(PREFIX)"
 
 lint: ## Run clang-format, clang-tidy, ruff and mypy
-	@tools/install-packages $(TEST_PACKAGES) clang-format clang-tidy libdnnl-dev libclang-rt-dev
+	@tools/install-packages $(TEST_PACKAGES) clang-format libdnnl-dev
 	@$(call build,release,foothill_core)
 	@tools/lint-cpp build/release
 	@tools/lint-python

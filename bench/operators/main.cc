@@ -56,7 +56,7 @@ BENCHMARK_CAPTURE(SmallCall, created_stream, true)->UseRealTime()->Unit(benchmar
 int main(int argc, char** argv) try {
   using namespace foothill::bench;
   benchmark::Initialize(&argc, argv);
-  checks_results = !(argc == 2 && std::string(argv[1]) == "--unchecked");
+  checks_results = argc != 2 || std::string(argv[1]) != "--unchecked";
   if (checks_results && benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
   Must(aclrtSetDevice(0));
   benchmark::AddCustomContext("instruction set", foothillGetInstructionSet());

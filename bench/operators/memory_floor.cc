@@ -15,12 +15,13 @@ namespace foothill::HWY_NAMESPACE {
 
 // In each step every buffer moves on by its `size`, a whole number of cache lines.
 void MoveSteps(const bench::Traffic& steps, bench::FloorVariant variant, int64_t begin, int64_t end) {
-  constexpr int64_t kPerLine = kCacheLine / sizeof(float);
+  constexpr size_t kFloatBytes = sizeof(float);
+  constexpr int64_t kPerLine = kCacheLine / kFloatBytes;
   Floats value = Splat(-1.5F);
   for (int64_t step = begin; step < end; ++step) {
     for (const bench::Bytes read : steps.reads) {
       const auto* line = reinterpret_cast<const float*>(read.data + step * read.size);
-      for (const float* last = line + read.size / sizeof(float); line < last; line += kPerLine) {
+      for (const float* last = line + read.size / kFloatBytes; line < last; line += kPerLine) {
         if (variant.prefetch_bytes > 0)
           Prefetch(line, variant.prefetch_bytes / static_cast<int64_t>(sizeof(float)));
         for (int64_t i = 0; i < kPerLine; i += kLanes) value = hn::Xor(value, Load(line + i));
@@ -30,7 +31,7 @@ void MoveSteps(const bench::Traffic& steps, bench::FloorVariant variant, int64_t
       auto* line = reinterpret_cast<float*>(write.data + step * write.size);
       // 1 or -1, so that an operator that works in place goes on seeing ordinary numbers.
       const Floats ordinary = hn::CopySign(Splat(1), value);
-      for (const float* last = line + write.size / sizeof(float); line < last; line += kPerLine) {
+      for (const float* last = line + write.size / kFloatBytes; line < last; line += kPerLine) {
         for (int64_t i = 0; i < kPerLine; i += kLanes) {
           variant.streamed_stores ? Store(ordinary, line + i, StreamedLanes()) : Store(ordinary, line + i);
         }

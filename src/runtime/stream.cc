@@ -121,7 +121,7 @@ std::optional<Error> Stream::failure() const {
 void Stream::ReportFailure() {
   if (gpu_queue_) return gpu_queue_->ReportFailure();
   const std::lock_guard lock(mutex_);
-  if (failure_) throw *std::exchange(failure_, std::nullopt);
+  if (std::optional<Error> failure = std::exchange(failure_, std::nullopt)) throw *std::move(failure);
 }
 
 std::shared_ptr<Stream> ResolveStream(aclrtStream handle) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <mutex>
 #include <shared_mutex>
+#include <tuple>
 
 #include "ascendc/machine/checker.h"
 #include "ascendc/tikicpulib.h"
@@ -46,8 +47,8 @@ class DebugHeap {
     if (block == blocks_.end() || block->second.freed) return false;
     block->second.freed = true;
     // Mapping over the block gives its pages back but keeps its addresses.
-    static_cast<void>(mmap(pointer, block->second.bytes + kGapBytes, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0));
+    std::ignore = mmap(pointer, block->second.bytes + kGapBytes, PROT_NONE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     freed_.push_back(block);
     if (freed_.size() > kRememberedFrees) {
       munmap(reinterpret_cast<void*>(freed_.front()->first), freed_.front()->second.bytes + kGapBytes);

@@ -65,7 +65,7 @@ class Scheduler {
 
     bool idle = true;
     for (Core* core : runnable) {
-      if (core->failure) ReportFailure(*core);
+      if (core->failure) ReportFailure(*core, *core->failure);
       idle &= !std::exchange(core->wrote_global, false) && core->pause.reason == Reason::kPolling;
     }
     idle_rounds_ = idle ? idle_rounds_ + 1 : 0;
@@ -105,8 +105,7 @@ class Scheduler {
     }
   }
 
-  [[noreturn]] void ReportFailure(const Core& core) const {
-    const Error& error = *core.failure;
+  [[noreturn]] void ReportFailure(const Core& core, const Error& error) const {
     // The checker's own messages already name the kernel and the core.
     if (error.code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION) throw Error(error);
     Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "kernel ", launch_.kernel_name, ", core ", core.index, ": ",
