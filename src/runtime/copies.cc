@@ -160,7 +160,7 @@ std::shared_ptr<TaskDetails> ByteFill::Details() const {
 void ByteFill::Feed(GpuQueue& queue) const {
   if (count_ == 0) return;
   const std::optional<MemoryBlock> block = FindBlock(dst_);
-  if (!block) throw Error(kInvalid, "devPtr is not memory from aclrtMalloc or aclrtMallocHost");
+  if (!block) Fail(kInvalid, "devPtr is not memory from aclrtMalloc or aclrtMallocHost");
   if (block->kind == MemoryKind::kDevice) return queue.Fill(dst_, value_, count_);
   queue.Drain(std::nullopt);
   Run();

@@ -43,8 +43,7 @@ class Philox {
   void Prepare() {}
   void FillNear(uint32_t low, uint32_t* words) const { FillOneByOne(high_ << 32 | low, words); }
 #else
-  // Each word lives in the low half of a 64-bit lane, where MulEven reads it, so rounds need no shuffles. The
-  // high halves hold junk.
+  // Each word lives in the low half of a 64-bit lane, where MulEven reads it. The high halves hold junk.
   using PairTag = hn::Repartition<uint64_t, WordTag>;
   using Pairs = hn::Vec<PairTag>;
   static constexpr int64_t kBlocks = kLanes / 2;
