@@ -4,6 +4,14 @@
 
 #include "acl_meta.h"
 
+/* An output that its reference page prints without const. The const accepts more callers, so it is dropped
+ * only on request. */
+#ifdef FOOTHILL_EXACT_PROTOTYPES
+#define FOOTHILL_OUTPUT aclTensor
+#else
+#define FOOTHILL_OUTPUT const aclTensor
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif

@@ -16,9 +16,9 @@ extern "C" {
 aclnnStatus aclnnAdaLayerNormBackwardGetWorkspaceSize(
     const aclTensor* gradOut, const aclTensor* input, const aclIntArray* normalizedShape,
     const aclTensor* rstd, const aclTensor* mean, const aclTensor* scale, const aclTensor* shift,
-    const aclTensor* weightOptional, const aclTensor* biasOptional, const aclTensor* gradInputOut,
-    const aclTensor* gradScaleOut, const aclTensor* gradShiftOut, const aclTensor* gradWeightOut,
-    const aclTensor* gradBiasOut, uint64_t* workspaceSize, aclOpExecutor** executor);
+    const aclTensor* weightOptional, const aclTensor* biasOptional, FOOTHILL_OUTPUT* gradInputOut,
+    FOOTHILL_OUTPUT* gradScaleOut, FOOTHILL_OUTPUT* gradShiftOut, FOOTHILL_OUTPUT* gradWeightOut,
+    FOOTHILL_OUTPUT* gradBiasOut, uint64_t* workspaceSize, aclOpExecutor** executor);
 aclnnStatus aclnnAdaLayerNormBackward(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                       aclrtStream stream);
 

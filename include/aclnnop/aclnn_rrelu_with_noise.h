@@ -7,14 +7,15 @@
 extern "C" {
 #endif
 
-/* Training: noise = self <= 0 ? a slope drawn from U(lower, upper) : 1, and out = self * noise. A slope
- * depends only on seed, offset and the element's row-major index. Evaluation uses the slope (lower + upper) /
- * 2 and leaves noise alone.
+/* Training: noise = self <= 0 ? a slope drawn from U(lower, upper) : 1, and out = self * noise. The element
+ * with row-major index i takes draw offset + i of the seed's sequence. Evaluation uses the slope
+ * (lower + upper) / 2 and leaves noise alone.
  *
- * The tensors share one of FLOAT32, FLOAT16 and BFLOAT16. noise has at least as many elements as self. */
+ * The tensors share a format, and one of FLOAT32, FLOAT16 and BFLOAT16. noise has at least as many elements
+ * as self. */
 aclnnStatus aclnnRReluWithNoiseGetWorkspaceSize(const aclTensor* self, const aclTensor* noise,
                                                 const aclScalar* lower, const aclScalar* upper, bool training,
-                                                int64_t seed, int64_t offset, const aclTensor* out,
+                                                int64_t seed, int64_t offset, FOOTHILL_OUTPUT* out,
                                                 uint64_t* workspaceSize, aclOpExecutor** executor);
 aclnnStatus aclnnRReluWithNoise(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                                 aclrtStream stream);

@@ -1,5 +1,7 @@
 #include "core/dtype.h"
 
+#include <algorithm>
+
 namespace foothill {
 namespace {
 
@@ -88,15 +90,15 @@ const char* FormatName(aclFormat format) {
   return nullptr;
 }
 
-aclFormat CanonicalFormat(aclFormat format) {
-  const bool tagged_by_rank = format == ACL_FORMAT_NC || format == ACL_FORMAT_NCL ||
-                              format == ACL_FORMAT_NCHW || format == ACL_FORMAT_NCDHW;
-  return tagged_by_rank ? ACL_FORMAT_ND : format;
+aclFormat FormatForRank(int rank) {
+  constexpr std::array kFromRank2 = {ACL_FORMAT_NC, ACL_FORMAT_NCL, ACL_FORMAT_NCHW, ACL_FORMAT_NCDHW};
+  return rank >= 2 && rank <= 5 ? kFromRank2[rank - 2] : ACL_FORMAT_ND;
 }
 
 bool IsPlainFormat(aclFormat format) {
-  return CanonicalFormat(format) == ACL_FORMAT_ND || format == ACL_FORMAT_NHWC ||
-         format == ACL_FORMAT_NDHWC || format == ACL_FORMAT_HWCN;
+  constexpr std::array kPlain = {ACL_FORMAT_ND,    ACL_FORMAT_NC,   ACL_FORMAT_NCL,   ACL_FORMAT_NCHW,
+                                 ACL_FORMAT_NCDHW, ACL_FORMAT_NHWC, ACL_FORMAT_NDHWC, ACL_FORMAT_HWCN};
+  return std::find(kPlain.begin(), kPlain.end(), format) != kPlain.end();
 }
 
 }  // namespace foothill

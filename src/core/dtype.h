@@ -20,8 +20,8 @@ int64_t ElementSize(aclDataType dtype);
 
 // Whether sizes and strides alone locate the elements. Tiled formats such as FRACTAL_NZ are not plain.
 bool IsPlainFormat(aclFormat format);
-// ND for the tags that clients put on ordinary tensors according to rank (NC, NCL, NCHW, NCDHW).
-aclFormat CanonicalFormat(aclFormat format);
+// The tag that clients put on an ordinary tensor of that rank: NC, NCL, NCHW, NCDHW, or else ND.
+aclFormat FormatForRank(int rank);
 
 // A stored bool, in which any non-zero byte is true.
 struct Bool {

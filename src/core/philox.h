@@ -7,10 +7,11 @@
 
 namespace foothill {
 
-// The seed is the key. The counter holds the block number in its low half and the offset in its high half, so
-// no two offsets ever share a block. Element i of a tensor takes word i % 4 of block i / 4.
+// The seed is the key, and picks a sequence of 2^64 words that then repeats. Word n is word n % 4 of block
+// n / 4, and the block's number is the counter.
 struct PhiloxStream {
   static constexpr int kRounds = 10;
+  static constexpr uint64_t kLastBlock = UINT64_MAX / 4;
   static constexpr std::array<uint32_t, 2> kMultipliers = {0xD2511F53, 0xCD9E8D57};
   static constexpr std::array<uint32_t, 2> kKeySteps = {0x9E3779B9, 0xBB67AE85};
 
@@ -19,8 +20,11 @@ struct PhiloxStream {
   }
 
   constexpr std::array<uint32_t, 4> Block(uint64_t number) const {
+    return Encrypt({static_cast<uint32_t>(number), static_cast<uint32_t>((number & kLastBlock) >> 32), 0, 0});
+  }
+
+  constexpr std::array<uint32_t, 4> Encrypt(std::array<uint32_t, 4> words) const {
     const auto low = [](uint64_t value) { return static_cast<uint32_t>(value); };
-    std::array<uint32_t, 4> words = {low(number), low(number >> 32), low(offset), low(offset >> 32)};
     for (int round = 0; round < kRounds; ++round) {
       const uint64_t first = uint64_t{kMultipliers[0]} * words[0];
       const uint64_t second = uint64_t{kMultipliers[1]} * words[2];
@@ -31,7 +35,6 @@ struct PhiloxStream {
   }
 
   uint64_t seed;
-  uint64_t offset;
 };
 
 }  // namespace foothill

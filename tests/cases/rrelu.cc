@@ -9,10 +9,10 @@
 namespace foothill::test {
 namespace {
 
-// Element `index` of the stream that the operator's page defines.
-uint32_t RandomWord(uint64_t seed, uint64_t offset, uint64_t index) {
+// Word `index` of the sequence that the operator's page defines.
+uint32_t RandomWord(uint64_t seed, uint64_t index) {
   constexpr uint64_t kLow = 0xFFFFFFFF;
-  std::array<uint64_t, 4> x = {index / 4 & kLow, index / 4 >> 32, offset & kLow, offset >> 32};
+  std::array<uint64_t, 4> x = {index / 4 & kLow, index / 4 >> 32, 0, 0};
   std::array<uint64_t, 2> key = {seed & kLow, seed >> 32};
   for (int round = 0; round < 10; ++round) {
     const uint64_t p = 0xD2511F53 * x[0];
@@ -55,9 +55,11 @@ void RRelu(Case& c, const RReluSpec& spec) {
     const double high = Rounded(spec.bound_type, spec.upper);
     for (int64_t i = 0; i < self.tensor->count(); ++i) {
       const double x = self[i];
-      const double slope = spec.training
-                               ? Rounded(spec.dtype, Slope(low, high, RandomWord(spec.seed, spec.offset, i)))
-                               : (low + high) / 2;
+      const double slope =
+          spec.training
+              ? Rounded(spec.dtype,
+                        Slope(low, high, RandomWord(spec.seed, static_cast<uint64_t>(spec.offset) + i)))
+              : (low + high) / 2;
       const double factor = x <= 0 ? slope : 1;
       if (spec.training) noise.Expect(i, Exactly(factor));
       out.Expect(i, x * factor);

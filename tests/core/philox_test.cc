@@ -10,8 +10,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-void FillWords(PhiloxStream stream, uint64_t near_block, uint64_t first_block, uint32_t* words) {
-  Philox(stream, near_block).Fill(first_block, words);
+void ReadWords(PhiloxStream stream, uint64_t position, std::vector<uint32_t>& words) {
+  PhiloxReader reader(stream, position);
+  for (int read = 0; read < 3; ++read) {
+    const uint32_t* next = reader.Read();
+    words.insert(words.end(), next, next + PhiloxReader::kWordsPerRead);
+  }
 }
 
 }  // namespace foothill::HWY_NAMESPACE
@@ -42,30 +46,23 @@ const std::vector<KnownAnswer> kKnownAnswers = {
 
 uint64_t Join(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
 
-TEST(Philox, GivesThePublishedAnswersInEveryLane) {
-  for (const KnownAnswer& known : kKnownAnswers) {
-    const PhiloxStream stream{Join(known.key[0], known.key[1]), Join(known.counter[2], known.counter[3])};
-    const uint64_t block = Join(known.counter[0], known.counter[1]);
-    EXPECT_EQ(stream.Block(block), known.result);
-    test::ForEachInstructionSet([&] {
-      for (size_t position = 0; position < 24; ++position) {
-        std::array<Words, 24> blocks{};
-        FOOTHILL_DISPATCH(FillWords)(stream, block, block - position, blocks[0].data());
-        EXPECT_EQ(blocks[position], known.result) << "block " << position;
-      }
-    });
-  }
+TEST(Philox, GivesThePublishedAnswers) {
+  for (const KnownAnswer& known : kKnownAnswers)
+    EXPECT_EQ(PhiloxStream{Join(known.key[0], known.key[1])}.Encrypt(known.counter), known.result);
 }
 
-TEST(Philox, CarriesIntoTheHighHalfOfTheBlockNumber) {
-  const PhiloxStream stream{0x0123456789ABCDEF, 0xFEDCBA9876543210};
-  constexpr uint64_t kCarry = uint64_t{7} << 32;
+TEST(Philox, ReadsFromAnyPositionAcrossACarryAndTheEndOfTheSequence) {
+  const PhiloxStream stream{0x0123456789ABCDEF};
   test::ForEachInstructionSet([&] {
-    for (const uint64_t near_block : {kCarry - 1, kCarry}) {
-      for (uint64_t first = kCarry - 25; first <= kCarry + 1; ++first) {
-        std::array<Words, 24> blocks{};
-        FOOTHILL_DISPATCH(FillWords)(stream, near_block, first, blocks[0].data());
-        for (size_t i = 0; i < blocks.size(); ++i) ASSERT_EQ(blocks[i], stream.Block(first + i)) << first + i;
+    for (const uint64_t edge : {uint64_t{1000}, uint64_t{7} << 34, uint64_t{0}}) {
+      for (uint64_t position = edge - 200; position != edge + 5; ++position) {
+        std::vector<uint32_t> words;
+        FOOTHILL_DISPATCH(ReadWords)(stream, position, words);
+        for (uint64_t i = 0; i < words.size(); ++i) {
+          const uint64_t block = (position + i) / 4;
+          const Words counter = {static_cast<uint32_t>(block), static_cast<uint32_t>(block >> 32), 0, 0};
+          ASSERT_EQ(words[i], stream.Encrypt(counter)[(position + i) % 4]) << position << " + " << i;
+        }
       }
     }
   });

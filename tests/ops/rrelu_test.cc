@@ -37,8 +37,9 @@ TEST(RRelu, DrawsTheSameSlopesWhateverTheStridesThreadsAndInstructionSet) {
 
 TEST(RRelu, StreamsLargeOutputsAtAnyAlignment) {
   VerifySpec({ACL_FLOAT, {1050004}}, {.seed = 1});
-  const TensorSpec shifted{.offset = 4};
-  VerifySpec({ACL_BF16, {2100001}}, {.on_device = true, .layouts = {{"out", shifted}, {"noise", shifted}}});
+  const TensorSpec shifted{.offset = 5};
+  VerifySpec({.dtype = ACL_BF16, .shape = {2100001}, .offset = 3},
+             {.on_device = true, .layouts = {{"out", shifted}, {"noise", shifted}}});
   VerifySpec({.dtype = ACL_FLOAT, .shape = {1050001}, .in_place = true}, {.on_device = true});
 }
 
@@ -85,11 +86,22 @@ TEST(RRelu, SlopesAreUniform) {
   EXPECT_LT(distance, 1.63 / std::sqrt(kCount));  // Kolmogorov-Smirnov, at 1%
 }
 
-TEST(RRelu, NearbyOffsetsAndSeedsGiveUnrelatedStreams) {
+TEST(RRelu, TheOffsetIsAPositionInOneSequence) {
+  constexpr int kCount = 40000;
+  for (const int64_t base : {int64_t{0}, (int64_t{1} << 34) - 50, int64_t{-50}}) {
+    const std::vector<double> whole = Draws(7, base, kCount);
+    for (const int step : {1, 2, 3, 4, 97}) {
+      EXPECT_TRUE(Draws(7, base + step, kCount - step) == std::vector(whole.begin() + step, whole.end()))
+          << base << " + " << step;
+    }
+  }
+}
+
+TEST(RRelu, DistantOffsetsAndNearbySeedsGiveUnrelatedDraws) {
   constexpr int kCount = 20000;
   const std::vector<double> base = Draws(7, 0, kCount);
   for (const std::vector<double>& other :
-       {Draws(7, 1, kCount), Draws(7, 4, kCount), Draws(7, int64_t{1} << 32, kCount), Draws(8, 0, kCount)}) {
+       {Draws(7, 1 << 28, kCount), Draws(7, int64_t{1} << 34, kCount), Draws(8, 0, kCount)}) {
     for (int lag = 0; lag <= 16; ++lag) {
       double covariance = 0;
       for (int i = 0; i + lag < kCount; ++i) covariance += (base[i + lag] - 0.5) * (other[i] - 0.5);
@@ -107,8 +119,8 @@ TEST(RRelu, RefusesEveryRowOfItsErrorTable) {
     ExpectRefusedWith(c, "self", {ACL_DOUBLE}, "self has dtype DOUBLE");
     ExpectRefusedWith(c, "noise", {ACL_FLOAT16},
                       "noise has dtype FLOAT16, but must have that of self, FLOAT32");
-    ExpectRefusedWith(c, "noise", {.format = ACL_FORMAT_NHWC},
-                      "noise has format NHWC, but must have that of self, ND");
+    ExpectRefusedWith(c, "noise", {.format = ACL_FORMAT_NCHW},
+                      "noise has format NCHW, but must have that of self, ND");
     Dims deep(33, 1);
     deep[0] = 5;
     ExpectRefusedWith(c, "self", {.shape = deep}, "self has rank 33");
@@ -121,8 +133,9 @@ TEST(RRelu, RefusesEveryRowOfItsErrorTable) {
   }
 }
 
-TEST(RRelu, TreatsFormatsTaggedByRankAsND) {
-  VerifySpec({ACL_FLOAT, {2, 3, 4, 5}}, {.layouts = {{"self", {.format = ACL_FORMAT_NCHW}}}});
+TEST(RRelu, AcceptsFormatsTaggedByRank) {
+  const TensorSpec tagged{.format = ACL_FORMAT_NCHW};
+  VerifySpec({ACL_FLOAT, {2, 3, 4, 5}}, {.layouts = {{"self", tagged}, {"noise", tagged}, {"out", tagged}}});
 }
 
 }  // namespace

@@ -58,6 +58,21 @@ def test_every_call_advances_the_generator_as_on_the_card():
     assert generator.get_offset() == 2 << 28
 
 
+def test_the_generators_offset_is_a_position_in_one_sequence():
+    def draw(offset):
+        generator = torch.Generator("npu").manual_seed(5)
+        generator.set_offset(offset)
+        return torch.rrelu(-torch.ones(1000, device="npu"), training=True, generator=generator)
+
+    assert torch.equal(draw(0)[12:], draw(12)[:-12])
+
+
+def test_a_very_large_call_advances_the_generator_past_its_draws():
+    generator, x = torch.Generator("npu"), torch.empty((1 << 28) + 1, dtype=torch.bfloat16, device="npu")
+    aten.rrelu_with_noise_(x, torch.empty_like(x), 0.1, 0.3, False, generator)
+    assert generator.get_offset() == (1 << 28) + 4
+
+
 def test_cpu_draws_follow_their_generator():
     def draw(seed):
         return foothill.torch.rrelu(

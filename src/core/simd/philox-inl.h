@@ -1,4 +1,4 @@
-// PhiloxStream::Block for many blocks at once.
+// PhiloxStream for many words at once.
 #if defined(FOOTHILL_CORE_SIMD_PHILOX_INL_H_) == defined(HWY_TARGET_TOGGLE)
 #ifdef FOOTHILL_CORE_SIMD_PHILOX_INL_H_
 #undef FOOTHILL_CORE_SIMD_PHILOX_INL_H_
@@ -62,10 +62,9 @@ class Philox {
 
   void Prepare() {
     // Only one word of the counter varies, so half of the first two rounds is the same for every block.
-    const uint64_t second = kSecondMultiplier * static_cast<uint32_t>(stream_.offset);
-    const uint64_t first = kFirstMultiplier * (second >> 32 ^ high_ ^ stream_.Key(0, 0));
-    w2_after_one_ = Everywhere(stream_.offset >> 32 ^ stream_.Key(0, 1));
-    w0_after_two_ = Everywhere(second ^ stream_.Key(1, 0));
+    const uint64_t first = kFirstMultiplier * ((high_ & PhiloxStream::kLastBlock >> 32) ^ stream_.Key(0, 0));
+    w2_after_one_ = Everywhere(stream_.Key(0, 1));
+    w0_after_two_ = Everywhere(stream_.Key(1, 0));
     w2_after_two_ = Everywhere(first >> 32 ^ stream_.Key(1, 1));
     w3_after_two_ = Everywhere(first);
 
@@ -134,6 +133,35 @@ class Philox {
   Pairs keys_[PhiloxStream::kRounds / 2 - 1][2];
   HWY_ALIGN uint64_t product_steps_[kBlocksPerFill];
 #endif
+};
+
+// Reads the sequence from any position, which need not start a block.
+class PhiloxReader {
+ public:
+  static constexpr int64_t kWordsPerRead = Philox::kWordsPerFill;
+
+  PhiloxReader(PhiloxStream stream, uint64_t position)
+      : philox_(stream, position / 4), next_block_(position / 4), carried_(-position % 4) {
+    if (carried_ > 0) std::memcpy(fresh() + kWordsPerRead - 4, stream.Block(next_block_++).data(), 16);
+  }
+
+  // The next kWordsPerRead words: what the last fill's final block had left, and then a new fill.
+  HWY_INLINE const uint32_t* Read() {
+    if (carried_ > 0) std::memcpy(fresh() - 4, fresh() + kWordsPerRead - 4, 16);
+    philox_.Fill(next_block_, fresh());
+    next_block_ += kWordsPerRead / 4;
+    return fresh() - carried_;
+  }
+
+ private:
+  static constexpr int64_t kLead = kCacheLine / 4;
+
+  uint32_t* fresh() { return words_ + kLead; }
+
+  const Philox philox_;
+  alignas(kCacheLine) uint32_t words_[kLead + kWordsPerRead];
+  uint64_t next_block_;
+  const uint64_t carried_;
 };
 
 }  // namespace foothill::HWY_NAMESPACE

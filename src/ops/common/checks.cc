@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/diagnostics/settings.h"
+
 namespace foothill {
 
 void RequireDType(const Tensor& tensor, std::span<const aclDataType> allowed) {
@@ -83,8 +85,25 @@ void RequireContiguous(Tensors tensors) {
 void RequireSameFormat(Tensors tensors, const Tensor& model) {
   for (const Tensor& tensor : tensors) {
     if (!tensor) continue;
-    Require(CanonicalFormat(tensor.format()) == CanonicalFormat(model.format()), tensor.name(),
-            " has format ", tensor.format(), ", but must have that of ", model.name(), ", ", model.format());
+    Require(tensor.format() == model.format(), tensor.name(), " has format ", tensor.format(),
+            ", but must have that of ", model.name(), ", ", model.format());
+  }
+}
+
+void RequireNdFormat(Tensors tensors) {
+  for (const Tensor& tensor : tensors) {
+    if (!tensor) continue;
+    Require(tensor.format() == ACL_FORMAT_ND || tensor.format() == FormatForRank(tensor.rank()),
+            tensor.name(), " has format ", tensor.format(), " at rank ", tensor.rank(), ", but must be ND");
+  }
+}
+
+void InStrictMode(FunctionRef<void()> checks) {
+  if (!Diagnostics::Get().strict) return;
+  try {
+    checks();
+  } catch (const Error& error) {
+    Fail(error.code(), "strict mode: ", error.what());
   }
 }
 

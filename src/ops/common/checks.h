@@ -7,6 +7,7 @@
 #include "aclnn/acl_meta.h"
 #include "core/dtype.h"
 #include "core/error.h"
+#include "core/function_ref.h"
 #include "ops/common/tensor.h"
 
 namespace foothill {
@@ -45,5 +46,10 @@ void RequireAlike(Tensors tensors, const Tensor& model);
 void RequireNotEmpty(Tensors tensors);
 void RequireContiguous(Tensors tensors);
 void RequireSameFormat(Tensors tensors, const Tensor& model);
+// ND, or the tag that PyTorch gives an ordinary tensor of that rank.
+void RequireNdFormat(Tensors tensors);
+
+// For rules that only a reference page's parameter table states. A CPU has no need of them, but the card may.
+void InStrictMode(FunctionRef<void()> checks);
 
 }  // namespace foothill

@@ -9,8 +9,10 @@
 namespace foothill::bridge {
 namespace {
 
-// Every call moves the generator this far, whatever the size and in evaluation too, as on the card.
-constexpr uint64_t kRreluOffsetStep = uint64_t{1} << 28;
+// As on the card, a call moves the generator by 2^28, in evaluation too; a larger one by what it draws.
+uint64_t OffsetStepFor(const at::Tensor& self) {
+  return std::max<uint64_t>(uint64_t{1} << 28, (self.numel() + 3) / 4 * 4);
+}
 
 at::Tensor& RreluOut(const at::Tensor& self, at::Tensor& noise, const at::Scalar& lower,
                      const at::Scalar& upper, bool training,
@@ -19,7 +21,7 @@ at::Tensor& RreluOut(const at::Tensor& self, at::Tensor& noise, const at::Scalar
   TORCH_CHECK(self.is_privateuseone(), "rrelu_with_noise: self is on ", self.device(),
               ", but another argument is on an npu");
   at::native::resize_output(out, self.sizes());
-  const RandomPosition position = Advance(generator, self.device().index(), kRreluOffsetStep);
+  const RandomPosition position = Advance(generator, self.device().index(), OffsetStepFor(self));
   const auto seed = static_cast<int64_t>(position.seed), offset = static_cast<int64_t>(position.offset);
   if (out.is_same(self)) {
     FOOTHILL_LAUNCH(aclnnInplaceRReluWithNoise, self, noise, lower, upper, training, seed, offset);

@@ -36,6 +36,7 @@ aclnnStatus aclnnDequantBiasGetWorkspaceSize(const aclTensor* x, const aclTensor
     RequireOnePer({activate_scale}, input, rows, "rows");
     RequireSameShape({output}, input);
     RequireContiguous({input, weight_scale, activate_scale, bias, output});
+    InStrictMode([&] { RequireNdFormat({input, weight_scale, activate_scale, bias, output}); });
     if (input.numel() == 0) return;
 
     planner.Run("dequant_bias", DequantBiasOnCpu,

@@ -11,26 +11,22 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-// `begin` is the first element of a Philox block.
+// With `streams`, both outputs start a cache line at `begin`.
 template <class T>
-void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end) {
-  constexpr int64_t kStep = Philox::kWordsPerFill;
+HWY_NOINLINE void RReluRun(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end,
+                           bool streams) {
+  constexpr int64_t kStep = PhiloxReader::kWordsPerRead;
   const T* self = frame.Get<T>(plan.self);
   T* noise = frame.Get<T>(plan.noise);
   T* out = frame.Get<T>(plan.out);
-  const Philox philox(plan.random, begin / 4);
+  PhiloxReader random(plan.random, plan.position + begin);
   const Floats middle = Splat(plan.slopes.middle);
   const Floats step = Splat(plan.slopes.step);
   const Floats lowest = Splat(plan.slopes.lowest);
   const Floats highest = Splat(plan.slopes.highest);
-
-  // Streaming needs both outputs to reach a cache line together, at the start of a block.
-  const int64_t head = ElementsToNextLine(out + begin);
-  const bool can_stream = head % 4 == 0 && head == ElementsToNextLine(noise + begin);
-  const bool streams = can_stream && StoreModeFor(2 * plan.count * sizeof(T)) == StoreMode::kStreamed;
   const bool streams_out = streams && out != self;
 
-  HWY_ALIGN uint32_t words[kStep];
+  const uint32_t* words = nullptr;
   const auto apply = [&](int64_t start, int64_t i, auto noise_lanes, auto out_lanes) FOOTHILL_INLINE {
     const auto x = Load(self + start + i, out_lanes);
     const auto k = ToFloats(Load(reinterpret_cast<const int32_t*>(words) + i, out_lanes));
@@ -41,10 +37,10 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
     Store(x * RoundTo<T>(factor), out + start + i, out_lanes);
   };
 
-  for (int64_t count = 0; begin < end; begin += count) {
-    count = std::min(end - begin, streams && count == 0 && head > 0 ? head : kStep);
+  for (; begin < end; begin += kStep) {
+    const int64_t count = std::min(end - begin, kStep);
     for (int64_t i = 0; i < kStep; i += kCacheLine / sizeof(T)) PrefetchAhead(self + begin + i);
-    philox.Fill(begin / 4, words);
+    words = random.Read();
     if (streams_out && count == kStep) {
       for (int64_t i = 0; i < kStep; i += 2 * kLanes)
         apply(begin, i, Twice<StreamedLanes>(), Twice<StreamedLanes>());
@@ -55,6 +51,17 @@ void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_
       ForEachPair(0, count, [&](int64_t i, auto lanes) FOOTHILL_INLINE { apply(begin, i, lanes, lanes); });
     }
   }
+}
+
+template <class T>
+void RReluRange(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end) {
+  // Streaming needs both outputs to reach a cache line together.
+  const int64_t head = ElementsToNextLine(frame.Get<T>(plan.out) + begin);
+  const bool streams = head == ElementsToNextLine(frame.Get<T>(plan.noise) + begin) &&
+                       StoreModeFor(2 * plan.count * sizeof(T)) == StoreMode::kStreamed;
+  const int64_t split = streams ? std::min(begin + head, end) : begin;
+  if (begin < split) RReluRun<T>(plan, frame, begin, split, false);
+  RReluRun<T>(plan, frame, split, end, streams);
 }
 
 void RReluChunk(const RReluPlan& plan, const Frame& frame, int64_t begin, int64_t end) {

@@ -16,21 +16,18 @@ struct RReluArgs {
   int64_t count;
   UniformRange slopes;
   Philox random;
+  uint64_t position;
 };
 
 // Rounded to T, so that out is self times the noise that the backward pass will read.
 template <class T>
 __device__ __forceinline__ uint4 DrawNoise(const RReluArgs& a, int64_t index, const PackFloats<T>& x) {
   PackFloats<T> noise;
+  const auto words = a.random.Words<kPackSize<T>>(a.position + index);
 #pragma unroll
-  for (int first = 0; first < kPackSize<T>; first += 4) {
-    const std::array<uint32_t, 4> words = a.random.Block(static_cast<uint64_t>(index + first) / 4);
-#pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      const float slope =
-          a.slopes.middle + static_cast<float>(static_cast<int32_t>(words[i])) * a.slopes.step;
-      noise[first + i] = x[first + i] <= 0 ? fminf(fmaxf(slope, a.slopes.lowest), a.slopes.highest) : 1;
-    }
+  for (int i = 0; i < kPackSize<T>; ++i) {
+    const float slope = a.slopes.middle + static_cast<float>(static_cast<int32_t>(words[i])) * a.slopes.step;
+    noise[i] = x[i] <= 0 ? fminf(fmaxf(slope, a.slopes.lowest), a.slopes.highest) : 1;
   }
   return Narrow<T>(noise.data());
 }
@@ -67,8 +64,8 @@ __global__ void __launch_bounds__(kThreads) ApplySlopes(const RReluArgs a) {
 
 Step Prepare(const RReluPlan& plan, const Workspace& /*workspace*/) {
   return [plan](const Frame& frame) {
-    const RReluArgs args{frame.Get(plan.self), frame.Get(plan.noise), frame.Get(plan.out),
-                         plan.count,           plan.slopes,           Philox(plan.random)};
+    const RReluArgs args{frame.Get(plan.self), frame.Get(plan.noise), frame.Get(plan.out), plan.count,
+                         plan.slopes,          Philox(plan.random),   plan.position};
     Visit(FloatTypes{}, plan.self.dtype, [&]<class T>() {
       Launch(ApplySlopes<T>,
              {DivideRoundingUp(plan.count, kThreads * kPacksInFlight * kPackSize<T>), kThreads}, args);

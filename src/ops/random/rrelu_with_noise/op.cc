@@ -21,12 +21,24 @@ namespace {
 
 constexpr int kMaxRank = 32;
 
-void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const aclTensor* noise_handle,
-               const aclScalar* lower_handle, const aclScalar* upper_handle, bool training, int64_t seed,
-               int64_t offset) {
+enum class Form { kOutOfPlace, kInPlace };
+
+// PyTorch's binding passes DOUBLE, which the page does not list.
+void RequireBoundType(const char* name, const Scalar& bound, const Tensor& self, Form form) {
+  if (form == Form::kOutOfPlace)
+    return Require(IsFloating(bound.dtype), name, " has dtype ", bound.dtype, ", but must have a float type");
+  Require(bound.dtype == self.dtype() || bound.dtype == ACL_DOUBLE, name, " has dtype ", bound.dtype,
+          ", but must be DOUBLE or have that of self, ", self.dtype());
+}
+
+void PlanRRelu(Planner& planner, Form form, const Tensor& self, const Tensor& out,
+               const aclTensor* noise_handle, const aclScalar* lower_handle, const aclScalar* upper_handle,
+               bool training, int64_t seed, int64_t offset) {
   const Tensor noise = planner.Output("noise", noise_handle);
-  const double lower = Planner::RealInput("lower", lower_handle);
-  const double upper = Planner::RealInput("upper", upper_handle);
+  const Scalar lower_bound = Planner::ScalarInput("lower", lower_handle);
+  const Scalar upper_bound = Planner::ScalarInput("upper", upper_handle);
+  const double lower = lower_bound.ToDouble("lower");
+  const double upper = upper_bound.ToDouble("upper");
 
   RequireDType({self, noise}, FloatTypes{});
   RequireSameDType({noise, out}, self);
@@ -35,6 +47,13 @@ void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const ac
   Require(noise.numel() >= self.numel(), "noise has ", noise.numel(), " elements, but needs at least the ",
           self.numel(), " of self");
   RequireSameShape({out}, self);
+  InStrictMode([&] {
+    RequireNdFormat({self});
+    // The in-place form's table only recommends it.
+    if (form == Form::kOutOfPlace) RequireSameShape({noise}, self);
+    RequireBoundType("lower", lower_bound, self, form);
+    RequireBoundType("upper", upper_bound, self, form);
+  });
   if (self.numel() == 0) return;
 
   if (!training && !planner.on_gpu()) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
@@ -46,18 +65,20 @@ void PlanRRelu(Planner& planner, const Tensor& self, const Tensor& out, const ac
                .out = planner.AsDense(out),
                .count = self.numel(),
                .slopes = UniformRange::Between(lower, upper),
-               .random = {static_cast<uint64_t>(seed), static_cast<uint64_t>(offset)}});
+               .random = {static_cast<uint64_t>(seed)},
+               .position = static_cast<uint64_t>(offset)});
 }
 
 }  // namespace
 
 aclnnStatus aclnnRReluWithNoiseGetWorkspaceSize(const aclTensor* self, const aclTensor* noise,
                                                 const aclScalar* lower, const aclScalar* upper, bool training,
-                                                int64_t seed, int64_t offset, const aclTensor* out,
+                                                int64_t seed, int64_t offset, FOOTHILL_OUTPUT* out,
                                                 uint64_t* workspaceSize, aclOpExecutor** executor) {
   return PlanOperator("aclnnRReluWithNoise", workspaceSize, executor, [&](Planner& planner) {
     const Tensor input = planner.Input("self", self);
-    PlanRRelu(planner, input, planner.Output("out", out), noise, lower, upper, training, seed, offset);
+    PlanRRelu(planner, Form::kOutOfPlace, input, planner.Output("out", out), noise, lower, upper, training,
+              seed, offset);
   });
 }
 
@@ -67,7 +88,8 @@ aclnnStatus aclnnInplaceRReluWithNoiseGetWorkspaceSize(const aclTensor* self, co
                                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
   return PlanOperator("aclnnInplaceRReluWithNoise", workspaceSize, executor, [&](Planner& planner) {
     const Tensor input = planner.Input("self", self);
-    PlanRRelu(planner, input, planner.Output("self", self), noise, lower, upper, training, seed, offset);
+    PlanRRelu(planner, Form::kInPlace, input, planner.Output("self", self), noise, lower, upper, training,
+              seed, offset);
   });
 }
 

@@ -24,6 +24,7 @@ struct RReluPlan {
   int64_t count;
   UniformRange slopes;
   PhiloxStream random;
+  uint64_t position;  // of the first element's word
 };
 
 void RReluOnCpu(const RReluPlan& plan, const Frame& frame);

@@ -6,9 +6,9 @@ using namespace foothill;
 aclnnStatus aclnnAdaLayerNormBackwardGetWorkspaceSize(
     const aclTensor* gradOut, const aclTensor* input, const aclIntArray* normalizedShape,
     const aclTensor* rstd, const aclTensor* mean, const aclTensor* scale, const aclTensor* shift,
-    const aclTensor* weightOptional, const aclTensor* biasOptional, const aclTensor* gradInputOut,
-    const aclTensor* gradScaleOut, const aclTensor* gradShiftOut, const aclTensor* gradWeightOut,
-    const aclTensor* gradBiasOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
+    const aclTensor* weightOptional, const aclTensor* biasOptional, FOOTHILL_OUTPUT* gradInputOut,
+    FOOTHILL_OUTPUT* gradScaleOut, FOOTHILL_OUTPUT* gradShiftOut, FOOTHILL_OUTPUT* gradWeightOut,
+    FOOTHILL_OUTPUT* gradBiasOut, uint64_t* workspaceSize, aclOpExecutor** executor) {
   return PlanOperator("aclnnAdaLayerNormBackward", workspaceSize, executor, [&](Planner& planner) {
     const RowNormBackwardTensors t{.dy = planner.Input("gradOut", gradOut),
                                    .x = planner.Input("input", input),
@@ -40,6 +40,13 @@ aclnnStatus aclnnAdaLayerNormBackwardGetWorkspaceSize(
     RequireSameShape({t.d_scale}, t.scale);
     RequireSameShape({t.d_shift}, unread_shift);
     PlanRowNormBackward(planner, shape, t);
+    InStrictMode([&] {
+      Dims per_row = t.x.shape();
+      per_row.back() = 1;
+      RequireShape({t.mean, t.rstd}, per_row, "the rows of input");
+      RequireNdFormat({t.dy, t.x, t.rstd, t.mean, t.scale, unread_shift, t.dx, t.d_scale, t.d_shift});
+      RequireNdFormat(affine);
+    });
   });
 }
 
