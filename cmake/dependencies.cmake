@@ -10,10 +10,14 @@ if(NOT hwy_FOUND OR hwy_VERSION VERSION_LESS 1.0.3)
   foothill_missing("Google Highway 1.0.3 or later" libhwy-dev)
 endif()
 
-find_package(TBB 2021 CONFIG QUIET)
-if(NOT TBB_FOUND)
-  foothill_missing("oneTBB 2021 or later" libtbb-dev)
+# Linked in, so that no other copy in a process can clash with it. The linker finds the archive.
+find_path(BOOST_CONTEXT_INCLUDE_DIR boost/context/fiber.hpp)
+if(NOT BOOST_CONTEXT_INCLUDE_DIR)
+  foothill_missing("Boost.Context" libboost-context-dev)
 endif()
+add_library(foothill_boost_context INTERFACE)
+target_include_directories(foothill_boost_context SYSTEM INTERFACE ${BOOST_CONTEXT_INCLUDE_DIR})
+target_link_libraries(foothill_boost_context INTERFACE -l:libboost_context.a)
 
 if(BUILD_TESTING AND NOT TARGET GTest::gmock)
   foothill_missing("GoogleTest" "libgtest-dev and libgmock-dev")

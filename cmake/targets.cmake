@@ -19,13 +19,16 @@ if(FOOTHILL_WARNINGS_AS_ERRORS)
 endif()
 
 # Highway, narrowed to the targets that core/instruction_set.h names: each one compiles every kernel again.
+# Only its assertions need its library, so an optimised build does not load it.
 add_library(foothill_highway INTERFACE)
-target_link_libraries(foothill_highway INTERFACE hwy::hwy)
+target_link_libraries(foothill_highway INTERFACE -Wl,--as-needed hwy::hwy)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   target_compile_definitions(foothill_highway INTERFACE
     "HWY_DISABLED_TARGETS=(~($<$<BOOL:${FOOTHILL_AVX512}>:HWY_AVX3|>HWY_AVX2|HWY_EMU128|HWY_SCALAR))")
 else()
-  target_compile_definitions(foothill_highway INTERFACE HWY_COMPILE_ONLY_STATIC)
+  # NEON even where -march has SVE, whose vectors have no fixed size.
+  target_compile_definitions(foothill_highway INTERFACE HWY_COMPILE_ONLY_STATIC
+    "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128)")
 endif()
 
 # foothill_add_library(name EXPORTS patterns... SOURCES files...)
@@ -41,6 +44,8 @@ function(foothill_add_library name)
   file(CONFIGURE OUTPUT ${script} CONTENT "{ global: ${arg_EXPORTS}; local: *; };\n")
   # Never unloaded: threads and exit handlers may still be running its code.
   target_link_options(${name} PRIVATE LINKER:--version-script=${script} LINKER:-z,nodelete)
+  # An RPATH ranks above LD_LIBRARY_PATH, where another install's libraries may be; a RUNPATH would not.
+  target_link_options(${name} PRIVATE LINKER:--disable-new-dtags)
   set_target_properties(${name} PROPERTIES INSTALL_RPATH "$ORIGIN" LINK_DEPENDS ${script})
   install(TARGETS ${name} EXPORT Foothill LIBRARY DESTINATION lib64)
 endfunction()

@@ -8,8 +8,7 @@ file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.cc)
 foothill_add_library(foothill_core SOURCES ${core_sources}
   EXPORTS "_ZN8foothill*" "_ZNK8foothill*" "_ZT[ISV]N8foothill*")
 target_include_directories(foothill_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> PRIVATE TBB::tbb Threads::Threads)
-set_source_files_properties(core/team.cc PROPERTIES COMPILE_OPTIONS -fno-sanitize=thread)
+target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> PRIVATE Threads::Threads)
 # Plain loops that are left to the compiler to vectorise.
 set_source_files_properties(core/convert.cc core/slot_sums.cc PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math")

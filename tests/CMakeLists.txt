@@ -23,6 +23,10 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   set_tests_properties(allocation PROPERTIES FAIL_REGULAR_EXPRESSION "leaked at exit")
 endif()
 
+if(NOT CMAKE_CROSSCOMPILING AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  foothill_add_tests(limits foothill_verify foothill_ascendc GTest::gtest_main)
+endif()
+
 add_subdirectory(fuzz)
 
 # Built by `make test-long` only.

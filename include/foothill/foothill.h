@@ -30,7 +30,11 @@ aclError foothillSetNumThreads(int32_t count);
  * own. */
 aclError foothillAcceptHostMemory(void);
 
-/* Lends the application's threads to work on the null stream. */
+/* A stream for work that involves no device. Like the null stream it runs work on the caller, but it needs no
+ * context, works in any forked child, and lets threads run side by side. It is never destroyed. */
+aclrtStream foothillGetHostStream(void);
+
+/* Lends the application's threads to work on the null stream and the host stream. */
 typedef struct foothillThreadPool {
   int32_t (*threadCount)(void);
   /* Calls work(context) on at least one and at most `workers` threads, and returns when all have. */

@@ -2,7 +2,7 @@ file(GLOB engine_sources CONFIGURE_DEPENDS calls/*.cc kernels/*.cc machine/*.cc)
 foothill_add_library(foothill_ascendc SOURCES ${engine_sources} EXPORTS "_ZN8foothill7ascendc*" "_ZN7AscendC*")
 # Kernels reinterpret UB freely, and the library sees the same bytes under several types within one call.
 target_compile_options(foothill_ascendc PRIVATE -fvisibility=hidden -fno-strict-aliasing)
-target_link_libraries(foothill_ascendc PUBLIC ascendcl PRIVATE foothill_core ${CMAKE_DL_LIBS})
+target_link_libraries(foothill_ascendc PUBLIC ascendcl PRIVATE foothill_core foothill_boost_context ${CMAKE_DL_LIBS})
 set_source_files_properties(kernels/plain_loops.cc PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 
 foothill_add_library(tiling_api SOURCES host/tiling_api.cc EXPORTS "_ZN7AscendC*")

@@ -1,6 +1,6 @@
 #include "core/instruction_set.h"
 
-#include <hwy/targets.h>
+#include <hwy/detect_targets.h>
 
 #include <atomic>
 #include <optional>
@@ -11,6 +11,20 @@
 
 namespace foothill {
 namespace {
+
+// Asking Highway would need its shared library, whose name other copies in a process may have taken.
+int64_t TargetsOfThisCpu() {
+#if HWY_ARCH_X86
+  __builtin_cpu_init();
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi2"))
+    return 0;
+  const bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                          __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  return has_avx512 ? HWY_AVX3 | HWY_AVX2 : HWY_AVX2;
+#else
+  return 0;
+#endif
+}
 
 InstructionSet Named(const char* setting, std::string_view name) {
   std::string choices;
@@ -39,7 +53,7 @@ const char* NameOf(InstructionSet set) {
 
 const std::vector<InstructionSet>& AvailableInstructionSets() {
   static const auto* sets = [] {
-    const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
+    const int64_t targets = TargetsOfThisCpu() & HWY_TARGETS;
     auto* found = new std::vector<InstructionSet>;
     if ((targets & HWY_AVX3) != 0) found->push_back(InstructionSet::kAvx512);
     if ((targets & HWY_AVX2) != 0) found->push_back(InstructionSet::kAvx2);

@@ -1,10 +1,10 @@
 #include "core/parallel.h"
 
 #include <hwy/cache_control.h>
+#include <pthread.h>
 
 #include <atomic>
 #include <exception>
-
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -12,6 +12,7 @@
 
 #include "core/error.h"
 #include "core/float_mode.h"
+#include "core/fork_safe_mutex.h"
 #include "core/machine.h"
 #include "core/team.h"
 
@@ -32,22 +33,27 @@ struct Threads {
 };
 
 struct Settings {
-  std::mutex mutex;
+  int count = 0;  // 0 until it is first needed
   Threads threads;
+  Team* team_of_parent = nullptr;  // only so that leak checkers see it
 };
 
-Settings& TheSettings() {
-  static auto* settings = new Settings;  // Never destroyed: static destructors may still launch work.
-  return *settings;
-}
+ForkSafeMutex settings_mutex;
+Settings& settings = *new Settings;  // Never destroyed: static destructors may still launch work.
+
+// A child has none of the team's threads, so it can neither use the team nor destroy it.
+[[maybe_unused]] const int kForkWatched = pthread_atfork(nullptr, nullptr, [] {
+  if (settings.threads.own) settings.team_of_parent = settings.threads.own.get();
+  std::construct_at(&settings.threads.own);
+});
 
 Threads ThreadsForThisCaller() {
-  Settings& settings = TheSettings();
-  const std::lock_guard lock(settings.mutex);
-  if (!settings.threads.own) {
+  const std::lock_guard lock(settings_mutex);
+  if (settings.count == 0) {
     const std::optional<int> requested = EnvironmentInteger("FOOTHILL_NUM_THREADS", 1, kMaxThreads);
-    settings.threads.own = std::make_shared<Team>(requested ? *requested : UsableCpuCount());
+    settings.count = requested ? *requested : UsableCpuCount();
   }
+  if (!settings.threads.own) settings.threads.own = std::make_shared<Team>(settings.count);
   return {settings.threads.own, ignores_borrowed_pool ? std::nullopt : settings.threads.borrowed};
 }
 
@@ -58,7 +64,7 @@ class Loop {
     handovers_.store(0, std::memory_order_release);
   }
 
-  static void WorkOn(void* loop) { static_cast<Loop*>(loop)->Work(); }
+  static void WorkOn(void* loop) noexcept { static_cast<Loop*>(loop)->Work(); }
 
   void Work() noexcept {
     handovers_.load(std::memory_order_acquire);
@@ -83,7 +89,7 @@ class Loop {
  private:
   int64_t chunks_;
   FunctionRef<void(int64_t)> body_;
-  // Repeats, where ThreadSanitizer can see it, the ordering that the thread pool gives.
+  // Repeats, where ThreadSanitizer can see it, the ordering that a borrowed pool gives.
   std::atomic<int> handovers_;
   std::atomic<int64_t> next_ = 0;
   std::atomic<bool> failed_ = false;
@@ -122,15 +128,17 @@ int ThreadCount() { return ThreadsForThisCaller().Count(); }
 void SetThreadCount(int count) {
   Check(count >= 1 && count <= kMaxThreads, ACL_ERROR_INVALID_PARAM, "count is ", count,
         ", but must be from 1 to ", kMaxThreads);
-  const std::lock_guard lock(TheSettings().mutex);
-  TheSettings().threads.own = std::make_shared<Team>(count);
+  std::shared_ptr<Team> dismissed;  // Its threads are joined once the lock is released.
+  const std::lock_guard lock(settings_mutex);
+  settings.count = count;
+  dismissed.swap(settings.threads.own);
 }
 
 void BorrowThreadPool(const foothillThreadPool* pool) {
   Check(pool == nullptr || (pool->threadCount != nullptr && pool->run != nullptr), ACL_ERROR_INVALID_PARAM,
         "pool needs both threadCount and run, but one is null");
-  const std::lock_guard lock(TheSettings().mutex);
-  TheSettings().threads.borrowed = pool != nullptr ? std::optional(*pool) : std::nullopt;
+  const std::lock_guard lock(settings_mutex);
+  settings.threads.borrowed = pool != nullptr ? std::optional(*pool) : std::nullopt;
 }
 
 void IgnoreBorrowedPoolOnThisThread() { ignores_borrowed_pool = true; }

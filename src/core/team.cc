@@ -1,53 +1,85 @@
-// Built without ThreadSanitizer, which cannot see how the system's oneTBB synchronises. core/parallel.cc
-// shows it the orderings that matter.
 #include "core/team.h"
 
-#include <tbb/global_control.h>
-#include <tbb/parallel_for.h>
-#include <tbb/task_arena.h>
+#include <system_error>
 
-#include <atomic>
-#include <optional>
-
-#include "core/machine.h"
+#include "core/thread.h"
 
 namespace foothill {
+namespace {
 
-struct Team::Arena {
-  explicit Arena(int size) : slots(size) {
-    // The limit is process-wide, so it is only ever raised, and only on request.
-    if (size > UsableCpuCount(CgroupLimits()))
-      limit.emplace(tbb::global_control::max_allowed_parallelism, size);
-    slots.initialize();
+// Long enough to bridge the gap between an operator's loops, or between two operators.
+constexpr std::chrono::microseconds kPatience(200);
+
+}  // namespace
+
+Team::Team(int size) : size_(size) { helpers_.reserve(size - 1); }
+
+Team::~Team() {
+  {
+    const std::lock_guard lock(mutex_);
+    stopping_ = true;
   }
+  posted_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
 
-  std::optional<tbb::global_control> limit;
-  tbb::task_arena slots;
-};
-
-Team::Team(int size) {
-  // If an allocation fails while oneTBB starts, every later call into it waits for that start for ever.
-  static std::atomic<bool> start_failed = false;
-  if (size == 1 || start_failed) return;
+void Team::Hire(int helpers) {
   try {
-    arena_ = std::make_unique<Arena>(size);
-    size_ = size;
-  } catch (...) {
-    start_failed = true;
-    throw;
+    while (can_hire_ && std::ssize(helpers_) < helpers)
+      helpers_.push_back(StartThread("foothill-team", [this] { Help(); }));
+  } catch (const std::system_error&) {
+    can_hire_ = false;  // The process is at its limit, and the threads that exist do the work.
   }
 }
 
-Team::~Team() = default;
+void Team::Run(int workers, void (*work)(void*) noexcept, void* context) {
+  Job job{work, context, workers - 1};
+  std::unique_lock lock(mutex_);
+  Hire(workers - 1);
+  jobs_.push_back(&job);
+  vacancies_ += job.vacancies;
+  lock.unlock();
+  for (int i = 1; i < workers; ++i) posted_.notify_one();
 
-void Team::Run(int workers, void (*work)(void*), void* context) {
-  arena_->slots.execute([&] {
-    // A waiting thread must not pick up another stream's loop, which could hold up its own stream for long.
-    tbb::this_task_arena::isolate([&] {
-      tbb::parallel_for(
-          0, workers, [&](int) { work(context); }, tbb::simple_partitioner());
-    });
-  });
+  work(context);
+
+  lock.lock();
+  vacancies_ -= job.vacancies;
+  std::erase(jobs_, &job);
+  lock.unlock();
+  const auto all_left = [&] { return job.helpers == 0; };
+  if (SpinUntil(all_left, kPatience)) return;
+  lock.lock();
+  helper_left_.wait(lock, all_left);
+}
+
+void Team::Help() {
+  for (;;) {
+    // A helper that finds the mutex taken would sleep, just as work arrives.
+    std::unique_lock lock(mutex_, std::defer_lock);
+    const auto finds_job = [&] {
+      if (vacancies_ > 0 && lock.try_lock() && jobs_.empty()) lock.unlock();
+      return lock.owns_lock();
+    };
+    if (!SpinUntil(finds_job, kPatience)) {
+      lock.lock();
+      if (stopping_) return;
+      // Even if the job is gone by the time it wakes, another is likely to follow.
+      if (jobs_.empty()) posted_.wait(lock);
+      if (jobs_.empty()) continue;
+    }
+    Job& job = *jobs_.front();
+    ++job.helpers;
+    --vacancies_;
+    if (--job.vacancies == 0) jobs_.erase(jobs_.begin());
+    lock.unlock();
+
+    job.work(job.context);
+
+    lock.lock();
+    --job.helpers;  // From here on the job may be gone.
+    helper_left_.notify_all();
+  }
 }
 
 }  // namespace foothill

@@ -1,26 +1,46 @@
 #pragma once
 
-#include <memory>
+#include <atomic>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <vector>
 
 namespace foothill {
 
-// Foothill's own threads, on oneTBB. One team serves every stream, so that together they use no more threads
-// than were asked for.
+// Foothill's own threads. One team serves every stream: each caller works on its own loop, and the helpers
+// join whichever loops have room. So no loop ever waits for another.
 class Team {
  public:
+  // `size` counts the caller. Helpers start when a loop first needs them.
   explicit Team(int size);
   ~Team();
 
   int size() const { return size_; }
 
-  // Calls work(context) `workers` times, from 2 to size(), on as many threads as are free, this one included.
-  void Run(int workers, void (*work)(void*), void* context);
+  // Calls work(context) on this thread, and on up to workers - 1 helpers that become free before it returns.
+  void Run(int workers, void (*work)(void*) noexcept, void* context);
 
  private:
-  struct Arena;
+  struct Job {
+    void (*work)(void*) noexcept;
+    void* context;
+    int vacancies;
+    std::atomic<int> helpers = 0;
+  };
 
-  int size_ = 1;
-  std::unique_ptr<Arena> arena_;
+  void Hire(int helpers);
+  void Help();
+
+  const int size_;
+  std::atomic<int> vacancies_ = 0;  // of all jobs; it changes under the mutex
+  std::mutex mutex_;
+  std::condition_variable posted_;
+  std::condition_variable helper_left_;
+  std::vector<Job*> jobs_;  // those with vacancies, oldest first
+  std::vector<std::thread> helpers_;
+  bool can_hire_ = true;
+  bool stopping_ = false;
 };
 
 }  // namespace foothill

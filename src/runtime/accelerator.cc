@@ -6,7 +6,7 @@
 
 #include "core/error.h"
 #include "core/machine.h"
-#include "runtime/api_guard.h"
+#include "runtime/fork.h"
 
 namespace foothill {
 namespace {
@@ -29,7 +29,7 @@ const Accelerator* LoadCuda() {
          "); it is built when CMake finds nvcc");
   }
   const Accelerator* accelerator = reinterpret_cast<decltype(&FoothillOpenAccelerator)>(open)();
-  NoteFirstUse();
+  ClaimDevices();
   return accelerator;
 }
 

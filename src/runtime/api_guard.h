@@ -8,8 +8,8 @@
 
 namespace foothill {
 
-// Runs the body of the C function `call`. Returns 0, or the code of what the body threw, and then keeps
-// "call: message" for aclGetRecentErrMsg.
+// Runs the body of the C function `call`, in the default floating-point mode. Returns 0, or the code of what
+// the body threw, and then keeps "call: message" for aclGetRecentErrMsg.
 int32_t Guard(const char* call, FunctionRef<void()> body) noexcept;
 
 // For C functions that return something other than a code, and null or zero on failure.
@@ -21,10 +21,6 @@ auto GuardValue(const char* call, const Body& body) noexcept {
 }
 
 const char* RecentErrorMessage();
-
-// Called once the process holds a handle or memory. From then on it has something to leak, and a forked child
-// would inherit locks and queues without the threads that serve them, so its calls fail.
-void NoteFirstUse();
 
 // Dereferences an argument, or fails with `code`.
 template <class T>

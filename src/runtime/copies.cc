@@ -132,12 +132,20 @@ void ByteCopy::Enqueue(const char* call, Stream& stream) const {
   if (GpuQueue* queue = stream.gpu_queue())
     return stream.Enqueue(
         {.call = call, .work = [&] { Feed(*queue); }, .feeds_gpu = true, .details = details});
-  // The source may be what an earlier copy on this stream is about to fill.
-  if (reads_now) stream.WaitForOrdinaryMemoryWrites();
+  // A source too large for a snapshot is read in its turn, while the caller waits.
+  const int64_t bytes = width_ * height_;
+  const bool takes_snapshot = reads_now && bytes <= Stream::kMostHeldBytes;
+  if (takes_snapshot) {
+    // The source may be what work that is ordered before this copy is about to fill.
+    stream.WaitForOrdinaryMemoryWrites();
+    stream.WaitForRoomToHold(bytes);
+  }
   stream.Enqueue({.call = call,
-                  .work = [copy = reads_now ? FromSnapshot() : *this] { copy.Run(); },
-                  .writes_ordinary_memory = to_host() && !FindBlock(dst_),
+                  .work = [copy = takes_snapshot ? FromSnapshot() : *this] { copy.Run(); },
+                  .writes_ordinary_memory = !FindBlock(dst_),
+                  .held_bytes = takes_snapshot ? bytes : 0,
                   .details = details});
+  if (reads_now && !takes_snapshot) stream.Drain();
 }
 
 ByteFill::ByteFill(void* dst, size_t dst_size, int32_t value, size_t count)

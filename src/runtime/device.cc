@@ -7,6 +7,7 @@
 #include <mutex>
 #include <numeric>
 #include <sstream>
+#include <utility>
 #include <vector>
 
 #include "core/error.h"
@@ -15,6 +16,8 @@
 #include "core/parallel.h"
 #include "runtime/accelerator.h"
 #include "runtime/diagnostics/ordering.h"
+#include "runtime/diagnostics/settings.h"
+#include "runtime/fork.h"
 #include "runtime/stream_registry.h"
 
 namespace foothill {
@@ -23,7 +26,7 @@ namespace {
 constexpr int kMaxDevices = 64;
 
 struct Device {
-  aclrtContext default_context = nullptr;
+  std::atomic<aclrtContext> default_context = nullptr;
   std::atomic<int64_t> sets = 0;  // aclrtSetDevice calls that no reset has undone
 };
 
@@ -32,6 +35,7 @@ std::array<Device, kMaxDevices> devices;
 
 // A handle and not a shared_ptr, which would be destroyed before the main thread's static destructors run.
 thread_local aclrtContext current_context = nullptr;
+thread_local bool runs_kernel = false;
 
 // As with CUDA, the list ends at the first entry that is not a further device.
 std::vector<int> ParseVisible(const std::string& list, int installed) {
@@ -62,8 +66,7 @@ const std::vector<int>& VisibleDevices() {
 }
 
 aclrtContext NewContext(int32_t device, bool is_default) {
-  const auto context = std::make_shared<Context>(Context{device, is_default, nullptr});
-  context->null_stream = std::make_shared<Stream>(Stream::Mode::kOnCaller, device, nullptr);
+  const auto context = std::make_shared<Context>(Context{device, is_default, NewNullStream(device)});
   return context->handle = handles::Add(context);
 }
 
@@ -89,6 +92,7 @@ void CheckSettings() {
 
 void SetDevice(int32_t device) {
   CheckDeviceId("deviceId", device);
+  ClaimDevices();
   const std::lock_guard lock(devices_mutex);
   Device& state = devices[device];
   if (state.default_context == nullptr) {
@@ -101,13 +105,18 @@ void SetDevice(int32_t device) {
 
 void ResetDevice(int32_t device) {
   CheckDeviceId("deviceId", device);
-  AwaitStreams(device);
-  const std::lock_guard lock(devices_mutex);
-  if (devices[device].sets > 0) --devices[device].sets;
+  RequireOwnDevices();
+  const Streams streams = AwaitStreams(device);
+  {
+    const std::lock_guard lock(devices_mutex);
+    if (devices[device].sets > 0) --devices[device].sets;
+  }
+  ReportFailures(streams);
 }
 
 aclrtContext CreateContext(int32_t device) {
   CheckDeviceId("deviceId", device);
+  ClaimDevices();
   CheckSettings();
   return current_context = NewContext(device, false);
 }
@@ -116,17 +125,26 @@ void DestroyContext(aclrtContext handle) {
   const auto context = handles::Find<Context>("context", handle);
   Check(!context->is_default, ACL_ERROR_RT_PARAM_INVALID, "context is the default context of device ",
         context->device, "; only aclrtResetDevice releases it");
+  if (runs_kernel) return;
+  const Streams streams = RetireStreamsOf(handle);
   handles::Remove<Context>("context", handle);
-  RetireStreamsOf(handle);
-  ordering::ForgetStream(context->null_stream->identity().number);
-  if (current_context != handle) return;
-  const std::lock_guard lock(devices_mutex);
   const Device& state = devices[context->device];
-  current_context = state.sets > 0 ? state.default_context : nullptr;
+  if (current_context == handle) current_context = state.sets > 0 ? state.default_context.load() : nullptr;
+  ordering::ForgetStream(context->null_stream->identity().number);
+  ReportFailures(streams);
+  context->null_stream->ReportFailure();
 }
 
 void SetCurrentContext(aclrtContext handle) {
-  current_context = handles::Find<Context>("context", handle)->handle;
+  RequireNotReleased(handles::Find<Context>("context", handle)->device, handle);
+  current_context = handle;
+}
+
+void RequireNotReleased(int32_t device, aclrtContext context) {
+  const Device& state = devices[device];
+  Check(state.sets > 0 || state.default_context != context || !Diagnostics::Get().strict,
+        ACL_ERROR_RT_CONTEXT_NULL, "strict mode: device ", device,
+        " has been reset, which releases its default context; call aclrtSetDevice");
 }
 
 bool IsAlive(aclrtContext handle) {
@@ -138,6 +156,7 @@ bool IsAlive(aclrtContext handle) {
 }
 
 std::shared_ptr<const Context> CurrentOrResetContext() {
+  RequireOwnDevices();
   Check(current_context != nullptr, ACL_ERROR_RT_CONTEXT_NULL,
         "this thread has no context; call aclrtSetDevice or aclrtSetCurrentContext on it first");
   try {
@@ -149,10 +168,21 @@ std::shared_ptr<const Context> CurrentOrResetContext() {
 
 std::shared_ptr<const Context> CurrentContext() {
   auto context = CurrentOrResetContext();
-  Check(!context->is_default || devices[context->device].sets > 0, ACL_ERROR_RT_CONTEXT_NULL,
-        "this thread has no context, because device ", context->device,
-        " has been reset; call aclrtSetDevice");
+  RequireNotReleased(context->device, context->handle);
   return context;
+}
+
+bool KernelScope::IsActive() { return runs_kernel; }
+
+aclrtContext KernelScope::ContextOfThisThread() { return current_context; }
+
+KernelScope::KernelScope(aclrtContext launcher) : outer_(std::exchange(current_context, launcher)) {
+  runs_kernel = true;
+}
+
+KernelScope::~KernelScope() {
+  runs_kernel = false;
+  current_context = outer_;
 }
 
 }  // namespace foothill

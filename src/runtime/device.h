@@ -37,9 +37,30 @@ void DestroyContext(aclrtContext handle);
 void SetCurrentContext(aclrtContext handle);
 bool IsAlive(aclrtContext handle);
 
+// In strict mode, fails for a default context that the last aclrtResetDevice has released, as on the card.
+void RequireNotReleased(int32_t device, aclrtContext context);
+
 // The calling thread's context; fails if there is none.
 std::shared_ptr<const Context> CurrentContext();
-// The same, but also accepts one whose device has been reset: streams and memory outlive a reset.
+// The same, but always accepts one that has been released: waiting and destroying outlive a reset.
 std::shared_ptr<const Context> CurrentOrResetContext();
+
+// Marks the thread as running a program's own kernel. A kernel makes runtime calls only by calling exit,
+// whose handlers then run in the context that launched it. They would wait for that very kernel, and other
+// threads still use what they release; so waits and releases return at once.
+class KernelScope {
+ public:
+  static bool IsActive();
+  // What a launch on this thread passes to the constructor.
+  static aclrtContext ContextOfThisThread();
+
+  explicit KernelScope(aclrtContext launcher);
+  ~KernelScope();
+  KernelScope(const KernelScope&) = delete;
+  KernelScope& operator=(const KernelScope&) = delete;
+
+ private:
+  aclrtContext outer_;
+};
 
 }  // namespace foothill

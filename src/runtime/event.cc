@@ -3,6 +3,7 @@
 #include <chrono>
 #include <optional>
 
+#include "runtime/device.h"
 #include "runtime/diagnostics/ordering.h"
 
 namespace foothill {
@@ -13,7 +14,11 @@ struct Event::Mark {
   void Wait() const {
     if (on_gpu) return on_gpu->Wait();
     reached.WaitUntil(1);
-    if (failure) throw Error(*failure);
+    ReportFailure();
+  }
+
+  void ReportFailure() const {
+    if (reached.value() > 0 && failure) failures->PassOn(*failure);
   }
 
   float MillisecondsSince(const Mark& start) const {
@@ -24,25 +29,25 @@ struct Event::Mark {
   ordering::Horizon horizon;
   std::unique_ptr<GpuMark> on_gpu;  // On the CUDA device it replaces what follows.
   Progress reached;
+  std::shared_ptr<FailureSlot> failures;
+  bool follows_ordinary_memory_writes = false;
   // Both are set before `reached` advances.
   std::chrono::steady_clock::time_point time;
-  std::optional<Error> failure;
+  std::optional<FailureSlot::Failure> failure;
 };
 
 void Event::Record(Stream& stream) {
   auto mark = std::make_shared<Mark>();
   mark->horizon = ordering::HorizonOf(stream.identity().number);
+  mark->failures = stream.failures();
+  mark->follows_ordinary_memory_writes = stream.HasOrdinaryMemoryWrites();
   const auto reach = [mark, &stream] {
     if (GpuQueue* queue = stream.gpu_queue()) {
       mark->on_gpu = queue->Mark();
       return;
     }
     mark->time = std::chrono::steady_clock::now();
-    try {
-      mark->failure = stream.failure();
-    } catch (const std::bad_alloc&) {
-      mark->failure = CurrentError();
-    }
+    mark->failure = mark->failures->Peek();
     mark->reached.Advance();
   };
   stream.Enqueue({.call = "aclrtRecordEvent", .work = reach, .survives_discard = true, .feeds_gpu = true});
@@ -62,7 +67,7 @@ std::shared_ptr<const Event::Mark> Event::Latest() const {
 
 void Event::Synchronize() const {
   const auto mark = Latest();
-  if (!mark) return;
+  if (!mark || KernelScope::IsActive()) return;
   ordering::HostWaited(mark->horizon);
   mark->Wait();
 }
@@ -75,7 +80,10 @@ void Event::MakeStreamWait(Stream& stream) const {
     const auto wait = [mark, queue, waiting = waiting_streams_] {
       queue != nullptr ? queue->WaitFor(*mark->on_gpu) : mark->Wait();
     };
-    stream.Enqueue({.call = "aclrtStreamWaitEvent", .work = wait, .feeds_gpu = true});
+    stream.Enqueue({.call = "aclrtStreamWaitEvent",
+                    .work = wait,
+                    .writes_ordinary_memory = mark->follows_ordinary_memory_writes && !mark->IsReached(),
+                    .feeds_gpu = true});
     if (queue == nullptr) return;
     const std::lock_guard lock(mutex_);
     awaited_on_gpu_ = std::move(mark);
@@ -89,10 +97,14 @@ bool Event::HasWaitingStreams() const {
 
 bool Event::IsComplete() const {
   const auto mark = Latest();
-  if (mark == nullptr) return true;
+  if (mark == nullptr || KernelScope::IsActive()) return true;
   if (!mark->IsReached()) return false;
   ordering::HostWaited(mark->horizon);
   return true;
+}
+
+void Event::ReportFailure() const {
+  if (const auto mark = Latest()) mark->ReportFailure();
 }
 
 float Event::MillisecondsBetween(const Event& start, const Event& end) {
@@ -101,6 +113,7 @@ float Event::MillisecondsBetween(const Event& start, const Event& end) {
     Check(mark != nullptr, ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, name, " has not been recorded");
     Check(mark->IsReached(), ACL_ERROR_RT_EVENT_TIMESTAMP_INVALID, name,
           " has not completed; synchronise on it first");
+    mark->ReportFailure();
     return mark;
   };
   const auto start_mark = reached("startEvent", start);

@@ -21,6 +21,8 @@ class Event {
   void MakeStreamWait(Stream& stream) const;
 
   bool IsComplete() const;
+  // Throws the failure that the latest record has found, if it has been reached.
+  void ReportFailure() const;
   bool HasWaitingStreams() const;
 
   static float MillisecondsBetween(const Event& start, const Event& end);

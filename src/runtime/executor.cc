@@ -9,7 +9,7 @@
 #include "runtime/api_guard.h"
 #include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
-#include "runtime/stream.h"
+#include "runtime/stream_registry.h"
 
 namespace foothill {
 namespace {
@@ -17,7 +17,7 @@ namespace {
 constexpr int32_t kInvalid = ACLNN_ERR_PARAM_INVALID;
 
 // Reads the argument's address once, so that the checks and the work see the same one.
-PlacedView Place(const Executor::Argument& argument) {
+PlacedView Place(const Executor::Argument& argument, bool& writes_ordinary_memory) {
   const TensorGeometry& geometry = argument.tensor->geometry;
   const void* storage = argument.tensor->storage;
   const int64_t size = ElementSize(geometry.dtype);
@@ -25,9 +25,11 @@ PlacedView Place(const Executor::Argument& argument) {
                         &geometry.layout};
   if (geometry.layout.numel() == 0) return view;
 
-  CheckBounds(kInvalid, argument.name, storage, (geometry.offset + geometry.layout.LowestOffset()) * size,
-              (geometry.offset + geometry.layout.HighestOffset() + 1) * size);
+  const bool is_in_block =
+      CheckBounds(kInvalid, argument.name, storage, (geometry.offset + geometry.layout.LowestOffset()) * size,
+                  (geometry.offset + geometry.layout.HighestOffset() + 1) * size);
   if (argument.is_accessed) {
+    writes_ordinary_memory |= argument.is_output && !is_in_block;
     Check(storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, argument.name,
           " has a null data address; bind one with aclSetTensorAddr before the launch");
     CheckOnDevice(kInvalid, argument.name, storage);
@@ -127,7 +129,9 @@ Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, ui
                   const Stream& stream) {
   std::vector<PlacedView> views;
   views.reserve(executor->arguments.size());
-  for (const Executor::Argument& argument : executor->arguments) views.push_back(Place(argument));
+  bool writes_ordinary_memory = false;
+  for (const Executor::Argument& argument : executor->arguments)
+    views.push_back(Place(argument, writes_ordinary_memory));
   CheckOverlaps(executor->arguments, views);
 
   std::vector<std::byte*> addresses(views.size() + 1);
@@ -139,6 +143,7 @@ Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, ui
   return {.call = executor->launch_call,
           .work = on_gpu ? WorkOnGpu(executor, scratch, std::move(frame), stream)
                          : WorkOnCpu(executor, scratch, std::move(frame)),
+          .writes_ordinary_memory = writes_ordinary_memory,
           .feeds_gpu = on_gpu,
           .details = DetailsOf(*executor, views, scratch)};
 }

@@ -6,7 +6,9 @@
 
 #include "aclnn/acl_meta.h"
 #include "core/error.h"
-#include "runtime/api_guard.h"
+#include "core/fork_safe_mutex.h"
+#include "runtime/diagnostics/leaks.h"
+#include "runtime/fork.h"
 
 namespace foothill::handles {
 namespace {
@@ -53,6 +55,7 @@ class Table {
 
   // The caller holds `mutex`.
   Objects::iterator Locate(HandleKind kind, const char* name, const void* handle) {
+    if (kind <= HandleKind::kEvent) RequireOwnDevices();
     const auto value = reinterpret_cast<uint64_t>(handle);
     if (const auto found = objects.find(value); found != objects.end()) return found;
 
@@ -62,32 +65,30 @@ class Table {
     if (actual_kind < kKinds.size() && actual_kind != static_cast<uint64_t>(kind)) {
       Fail(info.invalid_code, name, " is an ", kKinds[actual_kind].noun, ", but must be an ", info.noun);
     }
-    const bool was_issued =
-        actual_kind == static_cast<uint64_t>(kind) && value <= last_issued && value % kSerialStep == 0;
+    const bool was_issued = actual_kind == static_cast<uint64_t>(kind) && value <= last_issued &&
+                            value % kSerialStep == 0 && handle != Reserved(kind);
     Check(was_issued, info.invalid_code, name, " (", handle, ") is not an ", info.noun,
           " that this process created");
     Fail(info.invalid_code, name, " ", info.fate);
   }
 
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   Objects objects;
   uint64_t last_issued = 0;
 };
 
-Table& TableOf(HandleKind kind) {
-  // Never destroyed: clients release handles from static destructors.
-  static auto* tables = new std::array<Table, kKinds.size()>;
-  return (*tables)[static_cast<size_t>(kind)];
-}
+// Never destroyed: clients release handles from static destructors.
+auto& tables = *new std::array<Table, kKinds.size()>;
+
+Table& TableOf(HandleKind kind) { return tables[static_cast<size_t>(kind)]; }
 
 }  // namespace
 
 void* AddErased(HandleKind kind, std::shared_ptr<void> object) {
-  NoteFirstUse();
+  WatchForLeaks();
   Table& table = TableOf(kind);
   const std::lock_guard lock(table.mutex);
-  table.last_issued = (table.last_issued + kSerialStep) | (kFirstTag + static_cast<uint64_t>(kind))
-                                                              << kTagShift;
+  table.last_issued = (table.last_issued + kSerialStep) | reinterpret_cast<uint64_t>(Reserved(kind));
   table.objects.emplace(table.last_issued, std::move(object));
   return reinterpret_cast<void*>(table.last_issued);
 }
@@ -108,6 +109,10 @@ void ReplaceErased(HandleKind kind, const char* name, const void* handle, std::s
   Table& table = TableOf(kind);
   const std::lock_guard lock(table.mutex);
   table.Locate(kind, name, handle)->second.swap(object);
+}
+
+void* Reserved(HandleKind kind) {
+  return reinterpret_cast<void*>((kFirstTag + static_cast<uint64_t>(kind)) << kTagShift);
 }
 
 const char* NounOf(HandleKind kind) { return kKinds[static_cast<size_t>(kind)].noun; }

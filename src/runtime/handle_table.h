@@ -29,6 +29,9 @@ std::shared_ptr<void> FindErased(HandleKind kind, const char* name, const void* 
 std::shared_ptr<void> RemoveErased(HandleKind kind, const char* name, const void* handle);
 void ReplaceErased(HandleKind kind, const char* name, const void* handle, std::shared_ptr<void> object);
 
+// A handle that is never issued.
+void* Reserved(HandleKind kind);
+
 const char* NounOf(HandleKind kind);
 std::vector<const void*> Alive(HandleKind kind);
 

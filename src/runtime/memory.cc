@@ -1,89 +1,37 @@
 #include "runtime/memory.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <atomic>
-#include <cstdlib>
+#include <cstdio>
 #include <cstring>
 #include <deque>
 #include <map>
 #include <mutex>
-#include <shared_mutex>
 
 #include "core/error.h"
+#include "core/fork_safe_mutex.h"
 #include "core/integer_math.h"
 #include "core/machine.h"
 #include "core/parallel.h"
 #include "runtime/accelerator.h"
-#include "runtime/api_guard.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/leaks.h"
 #include "runtime/diagnostics/ordering.h"
 #include "runtime/diagnostics/settings.h"
+#include "runtime/fork.h"
+#include "runtime/pages.h"
 #include "runtime/stream_registry.h"
 
 namespace foothill {
 namespace {
 
-constexpr int64_t kAlignment = 512;
-constexpr size_t kSmallestMapped = 128 << 10;
-constexpr int64_t kHugePage = 2 << 20;
-constexpr int64_t kLargestPage = 64 << 10;
-
 // A freed block keeps its addresses for a while, so that a late use is recognised and cannot hit a new owner.
 constexpr size_t kQuarantinedBlocks = 256;
 constexpr size_t kQuarantinedBytes = size_t{64} << 30;  // Addresses only: large blocks give their pages back.
 
-// Owns the bytes of one block.
-class Pages {
- public:
-  explicit Pages(size_t size) {
-    if (size < kSmallestMapped) {
-      base_ = data_ = std::aligned_alloc(kAlignment, RoundUp(size, kAlignment));
-      return;
-    }
-    const bool huge = size >= kHugePage;
-    const size_t length = RoundUp(size, kLargestPage) + (huge ? kHugePage + kLargestPage : 0);
-    void* mapped =
-        mmap(nullptr, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    if (mapped == MAP_FAILED) return;
-    base_ = data_ = mapped;
-    mapped_length_ = length;
-    if (!huge) return;
-    madvise(mapped, length, MADV_HUGEPAGE);
-    // Tensors that all began on a huge page would fight over the same cache sets as a kernel walks them in
-    // step.
-    static std::atomic<int64_t> count = 0;
-    const int64_t stagger = count++ * 11 * kAlignment % kLargestPage;
-    data_ = reinterpret_cast<void*>(RoundUp(reinterpret_cast<intptr_t>(mapped), kHugePage) + stagger);
-  }
-
-  ~Pages() {
-    if (mapped_length_ > 0) {
-      munmap(base_, mapped_length_);
-    } else {
-      std::free(base_);
-    }
-  }
-
-  Pages(const Pages&) = delete;
-  Pages& operator=(const Pages&) = delete;
-
-  void* data() const { return data_; }
-
-  void GiveBackContents() {
-    if (mapped_length_ > 0) madvise(base_, mapped_length_, MADV_DONTNEED);
-  }
-
- private:
-  void* base_ = nullptr;
-  void* data_ = nullptr;
-  size_t mapped_length_ = 0;
-};
-
 struct Allocation {
   MemoryBlock block;
-  std::unique_ptr<Pages> pages;  // null if the memory is CUDA's
+  std::shared_ptr<Pages> pages;  // null if the memory is CUDA's
 };
 
 struct Heap {
@@ -95,23 +43,46 @@ struct Heap {
     return address - candidate.block.begin < candidate.block.padded_size ? &candidate : nullptr;
   }
 
-  void ShrinkQuarantine(size_t most_blocks) {
-    for (; quarantine.size() > most_blocks || quarantined_bytes > kQuarantinedBytes; quarantine.pop_front()) {
+  void ShrinkQuarantine(size_t most_bytes) {
+    for (; quarantine.size() > kQuarantinedBlocks || quarantined_bytes > most_bytes; quarantine.pop_front()) {
       quarantined_bytes -= allocations.extract(quarantine.front()).mapped().block.padded_size;
     }
   }
 
-  const size_t capacity = UsableMemoryBytes();
-  std::shared_mutex mutex;
+  // Running kernels take it, so nothing that waits for a thread may happen under it.
+  ForkSafeMutex mutex;
   std::map<uintptr_t, Allocation> allocations;
   size_t used = 0;
   std::deque<uintptr_t> quarantine;
   size_t quarantined_bytes = 0;
 };
 
-Heap& TheHeap() {
-  static auto* heap = new Heap;  // Never destroyed: clients free memory from static destructors.
-  return *heap;
+Heap& heap = *new Heap;  // Never destroyed: clients free memory from static destructors.
+
+size_t Capacity() {
+  static const size_t capacity = UsableMemoryBytes();
+  return capacity;
+}
+
+// The caller holds the heap's mutex.
+size_t Unallocated() { return Capacity() - std::min(heap.used, Capacity()); }
+
+void CheckUnallocated(size_t size) {
+  Check(size <= Unallocated(), ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size, " bytes, but only ",
+        Unallocated(), " of this machine's ", Capacity(), " bytes of memory are unallocated");
+}
+
+std::shared_ptr<Pages> TakePages(size_t size, size_t padded_size) {
+  const std::lock_guard lock(heap.mutex);
+  CheckUnallocated(size);
+  auto pages = std::make_shared<Pages>(padded_size);
+  if (pages->data() == nullptr) {
+    heap.ShrinkQuarantine(0);
+    pages = std::make_shared<Pages>(padded_size);
+  }
+  Check(pages->data() != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", size,
+        " bytes");
+  return pages;
 }
 
 std::atomic<bool> accepts_host_memory = false;
@@ -123,6 +94,7 @@ bool IsDeviceMemory(const void* pointer) {
 
 // Without padding, so that compute-sanitizer sees the smallest overrun.
 void* AllocateThrough(const Accelerator& accelerator, MemoryKind kind, size_t size) {
+  RequireOwnDevices();
   const auto context = kind == MemoryKind::kDevice ? CurrentContext() : nullptr;
   const int32_t device = context ? context->device : 0;
   void* data = size < kMaxExtent ? accelerator.Allocate(kind, context ? GpuOf(device) : 0, size) : nullptr;
@@ -130,8 +102,8 @@ void* AllocateThrough(const Accelerator& accelerator, MemoryKind kind, size_t si
         " bytes, but CUDA has no room for that ", context ? "on the GPU" : "in pinned memory");
   {
     const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, size, kind, device};
-    const std::lock_guard lock(TheHeap().mutex);
-    TheHeap().allocations.emplace(block.begin, Allocation{block, nullptr});
+    const std::lock_guard lock(heap.mutex);
+    heap.allocations.emplace(block.begin, Allocation{block, nullptr});
   }
   if (!Diagnostics::Get().strict) return data;
   if (context) {
@@ -151,24 +123,15 @@ const char* AllocatorName(MemoryKind kind) {
 
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
   Check(size > 0, ACL_ERROR_INVALID_PARAM, "size is 0, but must be positive");
-  NoteFirstUse();
+  WatchForLeaks();
   if (const Accelerator* accelerator = CurrentAccelerator()) return AllocateThrough(*accelerator, kind, size);
-  Heap& heap = TheHeap();
-  const std::lock_guard lock(heap.mutex);
-  const size_t available = heap.capacity - std::min(heap.used, heap.capacity);
-  Check(size <= available, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size, " bytes, but only ", available,
-        " of this machine's ", heap.capacity, " bytes of memory are unallocated");
-
-  const size_t padded_size = RoundUp(size, 32) + extra_padding;
-  auto pages = std::make_unique<Pages>(padded_size);
-  if (pages->data() == nullptr) {
-    heap.ShrinkQuarantine(0);
-    pages = std::make_unique<Pages>(padded_size);
-  }
+  const size_t padded_size = RoundUp(std::min<size_t>(size, kMaxExtent), 32) + extra_padding;
+  std::shared_ptr<Pages> pages = TakePages(size, padded_size);
   void* data = pages->data();
-  Check(data != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", size, " bytes");
-
   if (Diagnostics::Get().strict) Poison(data, padded_size);
+
+  const std::lock_guard lock(heap.mutex);
+  CheckUnallocated(size);
   const MemoryBlock block{reinterpret_cast<uintptr_t>(data), size, padded_size, kind};
   heap.allocations.emplace(block.begin, Allocation{block, std::move(pages)});
   heap.used += padded_size;
@@ -177,10 +140,12 @@ void* Allocate(MemoryKind kind, size_t size, size_t extra_padding) {
 
 void Free(MemoryKind kind, const char* name, void* pointer) {
   Check(pointer != nullptr, ACL_ERROR_INVALID_PARAM, name, " is null");
-  if (const auto block = FindBlock(pointer)) ordering::HostFrees(name, *block);
+  if (kind == MemoryKind::kDevice || UsesCuda()) RequireOwnDevices();
+  if (KernelScope::IsActive()) return;
+  if (const auto block = FindBlock(pointer); block && !block->freed) ordering::HostFrees(name, *block);
   DrainStreams();
-  Heap& heap = TheHeap();
-  const std::lock_guard lock(heap.mutex);
+  const size_t spare_addresses = std::min(kQuarantinedBytes, CurrentAddressSpace().Spare());
+  std::unique_lock lock(heap.mutex);
   Allocation* allocation = heap.Holding(pointer);
   Check(allocation != nullptr, ACL_ERROR_RT_PARAM_INVALID, name, " (", pointer, ") did not come from ",
         AllocatorName(kind), UsesCuda() ? ", or has been freed" : ", or was freed long ago");
@@ -201,25 +166,35 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
   heap.quarantined_bytes += block.padded_size;
   block.freed = true;
   heap.used -= block.padded_size;
-  allocation->pages->GiveBackContents();
-  heap.ShrinkQuarantine(kQuarantinedBlocks);
+  const std::shared_ptr<Pages> pages = allocation->pages;
+  heap.ShrinkQuarantine(spare_addresses);
+  lock.unlock();
+  pages->GiveBackContents();
 }
 
 std::optional<MemoryBlock> FindBlock(const void* address) {
-  Heap& heap = TheHeap();
-  const std::shared_lock lock(heap.mutex);
+  const std::lock_guard lock(heap.mutex);
   const Allocation* allocation = heap.Holding(address);
   return allocation != nullptr ? std::optional(allocation->block) : std::nullopt;
 }
 
-void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end) {
+bool CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end) {
   const std::optional<MemoryBlock> block = FindBlock(pointer);
-  if (!block) return;
+  if (!block) return false;
   Check(!block->freed, code, name, " points into memory that has been freed");
   const auto offset = static_cast<int64_t>(reinterpret_cast<uintptr_t>(pointer) - block->begin);
   Check(offset + begin >= 0, code, name, " starts ", -(offset + begin), " bytes before its allocation");
-  Check(offset + end <= static_cast<int64_t>(block->size), code, name, " reaches to byte ", offset + end,
-        " of an allocation of ", block->size, " bytes");
+  if (offset + end <= static_cast<int64_t>(block->size)) return true;
+  const auto overrun = [&] {
+    return Concat(name, " reaches to byte ", offset + end, " of an allocation of ", block->size, " bytes");
+  };
+  if (offset + end > static_cast<int64_t>(block->padded_size)) Fail(code, overrun());
+  static std::atomic<bool> warned = false;
+  if (Diagnostics::Get().strict && !warned.exchange(true)) {
+    std::fprintf(stderr, "foothill: strict mode: warning: %s, which only its padding makes safe\n",
+                 overrun().c_str());
+  }
+  return true;
 }
 
 void CheckOnDevice(int32_t code, const char* name, const void* pointer) {
@@ -248,14 +223,13 @@ void CheckOnGpu(int32_t code, const char* name, const void* pointer, int32_t dev
 void AcceptHostMemory() { accepts_host_memory = true; }
 
 void Poison(void* memory, size_t bytes) {
-  ParallelRanges(static_cast<int64_t>(bytes), kHugePage, [&](int64_t begin, int64_t end) {
+  ParallelRanges(static_cast<int64_t>(bytes), 2 << 20, [&](int64_t begin, int64_t end) {
     std::memset(static_cast<char*>(memory) + begin, kPoisonByte, end - begin);
   });
 }
 
 LiveBlocks LiveBlocksOf(MemoryKind kind) {
-  Heap& heap = TheHeap();
-  const std::shared_lock lock(heap.mutex);
+  const std::lock_guard lock(heap.mutex);
   LiveBlocks live;
   for (const auto& entry : heap.allocations) {
     const MemoryBlock& block = entry.second.block;
@@ -267,9 +241,10 @@ LiveBlocks LiveBlocksOf(MemoryKind kind) {
 }
 
 MemoryUsage CurrentMemoryUsage() {
-  Heap& heap = TheHeap();
+  const AddressSpace space = CurrentAddressSpace();
   const std::lock_guard lock(heap.mutex);
-  return {heap.capacity - std::min(heap.used, heap.capacity), heap.capacity};
+  const size_t total = std::min(Capacity(), space.limit);
+  return {std::min({Unallocated(), space.room + heap.quarantined_bytes, total}), total};
 }
 
 }  // namespace foothill

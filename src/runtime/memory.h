@@ -29,9 +29,9 @@ void Free(MemoryKind kind, const char* name, void* pointer);
 // The block that holds the address, padding included. Recently freed blocks are found too.
 std::optional<MemoryBlock> FindBlock(const void* address);
 
-// Checks that the bytes from pointer + begin up to pointer + end stay in the live block that holds `pointer`.
-// Memory from elsewhere passes, because its bounds are unknown.
-void CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end);
+// Checks that the bytes from pointer + begin up to pointer + end stay in the live block that holds `pointer`,
+// or in its padding. Memory from elsewhere passes, because its bounds are unknown; the result is then false.
+bool CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end);
 
 // In strict mode and on the CUDA device, fails unless the pointer is on the side that the call takes it to be
 // on.
@@ -56,7 +56,7 @@ struct MemoryUsage {
   size_t free;
   size_t total;
 };
-// Every device draws on the one memory of the machine.
+// Every device draws on the one memory of the machine, as far as the process's limits let it.
 MemoryUsage CurrentMemoryUsage();
 
 }  // namespace foothill

@@ -1,23 +1,8 @@
 #include "runtime/progress.h"
 
-#include <hwy/cache_control.h>
-
-#include "core/machine.h"
+#include "core/thread.h"
 
 namespace foothill {
-namespace {
-
-// Sleeping and waking cost more than a small operator does, so a waiter looks again for about that long
-// first.
-constexpr std::chrono::microseconds kSpinTime(40);
-
-bool SpinningCanPay() {
-  // Without reading the cgroup files, which allocates: waiting must not throw.
-  static const bool has_second_cpu = UsableCpuCount(CgroupLimits()) > 1;
-  return has_second_cpu;
-}
-
-}  // namespace
 
 void Progress::Advance() {
   ++value_;
@@ -32,10 +17,7 @@ bool Progress::WaitUntil(uint64_t target, Timeout timeout) const {
   if (reached() || timeout == std::chrono::milliseconds(0)) return reached();
 
   const auto start = std::chrono::steady_clock::now();
-  while (SpinningCanPay() && std::chrono::steady_clock::now() - start < kSpinTime) {
-    if (reached()) return true;
-    hwy::Pause();
-  }
+  if (SpinUntil(reached, std::chrono::microseconds(40))) return true;
 
   std::unique_lock lock(mutex_);
   ++sleepers_;

@@ -1,10 +1,9 @@
 #include "runtime/stream.h"
 
-#include <pthread.h>
-
 #include <utility>
 
 #include "core/parallel.h"
+#include "core/thread.h"
 #include "runtime/device.h"
 #include "runtime/diagnostics/ordering.h"
 #include "runtime/diagnostics/settings.h"
@@ -12,41 +11,57 @@
 namespace foothill {
 
 namespace {
-thread_local bool is_worker_thread = false;
-
 // Created streams count from 1, as people would; null streams are numbered out of their way.
 std::atomic<uint64_t> next_number = 1;
 std::atomic<uint64_t> next_null_number = 1000000000;
 }  // namespace
 
 Stream::Stream(Mode mode, int32_t device, aclrtContext context)
-    : identity_{(mode == Mode::kOnCaller ? next_null_number : next_number)++, device,
-                mode == Mode::kOnCaller},
+    : mode_(mode),
+      identity_{(mode == Mode::kOnOwnThread ? next_number : next_null_number)++, device,
+                mode != Mode::kOnOwnThread},
       context_(context),
       gpu_queue_(UsesCuda() ? CurrentAccelerator()->NewQueue(GpuOf(device)) : nullptr) {}
 
-bool Stream::IsWorkerThread() { return is_worker_thread; }
+Stream::~Stream() {
+  Retire();
+  failures_->PrintUnlessTold();
+}
 
 void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   const Diagnostics& diagnostics = Diagnostics::Get();
   if (gpu_queue_ && !task.feeds_gpu) RequireCpuDevice("work for the host, such as an Ascend C kernel,");
-  std::unique_lock entry(entry_mutex_);
-  if (!gpu_queue_ && is_asynchronous() && !worker_.joinable()) worker_ = std::thread([this] { Serve(); });
+  std::unique_lock entry(entry_mutex_, std::defer_lock);
+  if (mode_ != Mode::kOnAllCallers) entry.lock();
+  if (!gpu_queue_ && is_asynchronous() && !worker_.joinable())
+    worker_ = StartThread("foothill-stream", [this] { Serve(); });
   if (task.details) ordering::Queue(identity_, task.call, task.details->accesses);
   on_accepted();
   if (gpu_queue_) return FeedGpu(task);
   if (!is_asynchronous()) return Run(task);
 
-  const bool writes_ordinary_memory = task.writes_ordinary_memory;
+  const uint64_t turn = queued_.value() + 1;
+  if (turn > kMostQueuedTasks) finished_.WaitUntil(turn - kMostQueuedTasks);
   {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
+    const std::lock_guard lock(tasks_mutex_);
+    const Task& queued = tasks_.emplace_back(std::move(task));
+    if (queued.held_bytes > 0) held_bytes_ += queued.held_bytes;
+    if (queued.writes_ordinary_memory) last_ordinary_write_ = turn;
   }
   queued_.Advance();
-  if (writes_ordinary_memory) last_ordinary_write_ = queued_.value();
   entry.unlock();
   // Not Await: strict mode should still report what would go wrong without this variable.
   if (diagnostics.blocking && Drain()) ReportFailure();
+}
+
+bool Stream::Drain(Progress::Timeout timeout) const {
+  if (gpu_queue_) return gpu_queue_->Drain(timeout);
+  return KernelScope::IsActive() || finished_.WaitUntil(queued_.value(), timeout);
+}
+
+void Stream::WaitForRoomToHold(int64_t bytes) const {
+  for (uint64_t done = finished_.value(); held_bytes_ + bytes > kMostHeldBytes; ++done)
+    finished_.WaitUntil(done + 1);
 }
 
 bool Stream::Await(Progress::Timeout timeout) const {
@@ -82,13 +97,12 @@ void Stream::Retire() {
   worker_.join();
 }
 
+// It is started inside a C call, and so inherits the default floating-point mode.
 void Stream::Serve() {
-  pthread_setname_np(pthread_self(), "foothill-stream");
-  is_worker_thread = true;
   IgnoreBorrowedPoolOnThisThread();
   for (bool serving = true; serving; finished_.Advance()) {
     queued_.WaitUntil(finished_.value() + 1);
-    std::unique_lock lock(mutex_);
+    std::unique_lock lock(tasks_mutex_);
     serving = !tasks_.empty();
     if (!serving) continue;
     const Task task = std::move(tasks_.front());
@@ -97,42 +111,12 @@ void Stream::Serve() {
     try {
       if (!discarding_ || task.survives_discard) Run(task);
     } catch (...) {
-      RememberCurrentError(task.call);
+      failures_->RememberCurrentError(task.call);
     }
+    if (task.held_bytes > 0) held_bytes_ -= task.held_bytes;
   }
 }
 
-void Stream::RememberCurrentError(const char* call) {
-  const std::lock_guard lock(mutex_);
-  if (failure_) return;
-  try {
-    const Error error = CurrentError();
-    failure_.emplace(error.code(), Concat("work queued by ", call, " failed: ", error.what()));
-  } catch (const std::bad_alloc&) {
-    failure_ = CurrentError();
-  }
-}
-
-std::optional<Error> Stream::failure() const {
-  const std::lock_guard lock(mutex_);
-  return failure_;
-}
-
-void Stream::ReportFailure() {
-  if (gpu_queue_) return gpu_queue_->ReportFailure();
-  const std::lock_guard lock(mutex_);
-  if (std::optional<Error> failure = std::exchange(failure_, std::nullopt)) throw *std::move(failure);
-}
-
-std::shared_ptr<Stream> ResolveStream(aclrtStream handle) {
-  if (handle == nullptr) return CurrentContext()->null_stream;
-  const auto context = CurrentOrResetContext();
-  auto stream = handles::Find<Stream>("stream", handle);
-  Check(stream->device() == context->device, ACL_ERROR_RT_STREAM_CONTEXT, "stream belongs to device ",
-        stream->device(), ", but the current device is ", context->device);
-  Check(stream->context() == context->handle, ACL_ERROR_RT_STREAM_CONTEXT,
-        "stream was created in another context than the current one");
-  return stream;
-}
+void Stream::ReportFailure() { gpu_queue_ ? gpu_queue_->ReportFailure() : failures_->Report(); }
 
 }  // namespace foothill

@@ -14,6 +14,7 @@
 #include "core/function_ref.h"
 #include "runtime/accelerator.h"
 #include "runtime/diagnostics/observer.h"
+#include "runtime/failure_slot.h"
 #include "runtime/handle_table.h"
 #include "runtime/progress.h"
 
@@ -25,27 +26,31 @@ namespace foothill {
 class Stream {
  public:
   static constexpr HandleKind kKind = HandleKind::kStream;
+  // A producer that is this far ahead of the stream waits for it.
+  static constexpr uint64_t kMostQueuedTasks = 4096;
+  static constexpr int64_t kMostHeldBytes = 128 << 20;
 
   enum class Mode {
     kOnOwnThread,
-    kOnCaller,  // The null stream: Enqueue runs the task, and throws what it throws.
+    kOnCaller,     // The null stream: Enqueue runs the task, and throws what it throws.
+    kOnAllCallers  // The host stream: the same, but callers do not wait for each other.
   };
 
   struct Task {
     const char* call;  // the C function that queued it; a string that is never freed
     std::function<void()> work;
     bool survives_discard = false;  // for tasks that others wait on
+    // Memory that is neither device nor pinned may change before the task ends.
     bool writes_ordinary_memory = false;
+    int64_t held_bytes = 0;                      // of data that `work` owns
     bool feeds_gpu = false;                      // The CUDA device refuses other tasks.
     std::shared_ptr<const TaskDetails> details;  // optional
   };
 
   Stream(Mode mode, int32_t device, aclrtContext context);
-  ~Stream() { Retire(); }
+  ~Stream();
   Stream(const Stream&) = delete;
   Stream& operator=(const Stream&) = delete;
-
-  static bool IsWorkerThread();
 
   const StreamIdentity& identity() const { return identity_; }
   int32_t device() const { return identity_.device; }
@@ -60,14 +65,17 @@ class Stream {
       Task task, FunctionRef<void()> on_accepted = [] {});
 
   // Waits for what has been queued so far. False if the timeout came first.
-  bool Drain(Progress::Timeout timeout = std::nullopt) const {
-    return gpu_queue_ ? gpu_queue_->Drain(timeout) : finished_.WaitUntil(queued_.value(), timeout);
-  }
+  bool Drain(Progress::Timeout timeout = std::nullopt) const;
   // The same on behalf of the program, which may from then on rely on the work being done.
   bool Await(Progress::Timeout timeout = std::nullopt) const;
-  void WaitForOrdinaryMemoryWrites() const { finished_.WaitUntil(last_ordinary_write_); }
 
-  std::optional<Error> failure() const;
+  bool HasOrdinaryMemoryWrites() const { return finished_.value() < last_ordinary_write_; }
+  void WaitForOrdinaryMemoryWrites() const { finished_.WaitUntil(last_ordinary_write_); }
+  // `bytes` is at most kMostHeldBytes.
+  void WaitForRoomToHold(int64_t bytes) const;
+
+  // Events share it, and may outlive the stream.
+  const std::shared_ptr<FailureSlot>& failures() const { return failures_; }
   // Throws the remembered failure, if there is one, and forgets it.
   void ReportFailure();
 
@@ -79,25 +87,23 @@ class Stream {
   void Serve();
   void Run(const Task& task) const;
   void FeedGpu(const Task& task) const;
-  void RememberCurrentError(const char* call);
 
+  const Mode mode_;
   const StreamIdentity identity_;
   aclrtContext context_;
   const std::unique_ptr<GpuQueue> gpu_queue_;
+  const std::shared_ptr<FailureSlot> failures_ = std::make_shared<FailureSlot>();
 
   std::mutex entry_mutex_;  // orders callers, and guards worker_
   std::thread worker_;
   Progress queued_;
   Progress finished_;
   std::atomic<uint64_t> last_ordinary_write_ = 0;
+  std::atomic<int64_t> held_bytes_ = 0;
   std::atomic<bool> discarding_ = false;
 
-  mutable std::mutex mutex_;  // guards what follows
+  std::mutex tasks_mutex_;
   std::deque<Task> tasks_;
-  std::optional<Error> failure_;
 };
-
-// The stream that a C call means by `handle`, null included. Fails unless it belongs to the thread's context.
-std::shared_ptr<Stream> ResolveStream(aclrtStream handle);
 
 }  // namespace foothill

@@ -1,7 +1,7 @@
-add_executable(ascendc_test batch_norm_test.cc checker_test.cc cores_test.cc copies_test.cc elementwise_test.cc
-  high_level_test.cc lanes_test.cc rewriter_test.cc)
-target_compile_options(ascendc_test PRIVATE -O0 -fno-strict-aliasing)
-target_link_libraries(ascendc_test PRIVATE foothill_ascendc tiling_api foothill_rewriter GTest::gmock_main)
+file(GLOB sources CONFIGURE_DEPENDS *_test.cc)
+add_executable(ascendc_test ${sources})
+target_compile_options(ascendc_test PRIVATE -O0 -fno-strict-aliasing -fstack-clash-protection)
+target_link_libraries(ascendc_test PRIVATE foothill_ascendc tiling_api foothill_rewriter foothill_cases GTest::gmock_main)
 add_test(NAME ascendc COMMAND ascendc_test --gtest_brief=1)
 
 add_test(NAME ascendc_refuses_cuda COMMAND ascendc_test --gtest_filter=Cores.SyncAllIsABarrier)

@@ -76,6 +76,43 @@ TEST(BatchNorm, KeepsASmallVarianceBesideALargeMean) {
   });
 }
 
+const Values kConstants = {1, 0.1, 1000.1, -3333.3, 54321.7, 16777215, -1e-30, 3e38};
+
+template <class T>
+void ExpectBetaOnConstantColumns(int64_t batches) {
+  OnCore([=] {
+    const int64_t padded = (batches + 15) / 16 * 16;
+    const auto x = Filled<T>(padded * 16), mean = Filled<T>(16), variance = Filled<T>(16);
+    for (int64_t i = 0; i < padded * 16; ++i)
+      x.SetValue(i, sizeof(T) == 2 ? std::fmod(kConstants[i % 8], 60000) : kConstants[i % 8]);
+    const Values first_row = Read(x, 16);
+    BatchNorm(x, mean, variance, x, Filled<T>(padded, 3), Filled<T>(padded, 2), T(1e-3),
+              TilingFor({padded, 1, 16}, {batches, 1, 16}, sizeof(T)));
+    EXPECT_THAT(Read(x, batches * 16), Each(2));
+    EXPECT_EQ(Read(mean), first_row);
+    EXPECT_THAT(Read(variance), Each(0));
+  });
+}
+
+TEST(BatchNorm, GivesBetaOnConstantColumnsOfAnySize) {
+  for (const int64_t batches : {1, 3, 24, 67, 1999}) {
+    ExpectBetaOnConstantColumns<float>(batches);
+    ExpectBetaOnConstantColumns<half>(batches);
+  }
+}
+
+TEST(LayerNorm, GivesBetaOnConstantRows) {
+  OnCore([] {
+    constexpr int64_t kWidth = 1000;
+    const auto x = Filled<float>(8 * kWidth), mean = Filled<float>(8), variance = Filled<float>(8);
+    for (int64_t row = 0; row < 8; ++row) Duplicate(x[row * kWidth], kConstants[row], kWidth);
+    optiling::LayerNormTiling tiling;
+    GetLayerNormNDTilingInfo(ge::Shape({1, 8, kWidth}), 1 << 20, 4, false, tiling);
+    LayerNorm(x, mean, variance, x, Filled<float>(kWidth, 3), Filled<float>(kWidth, 2), 1e-5F, tiling);
+    EXPECT_THAT(Read(x), Each(2));
+  });
+}
+
 TEST(BatchNorm, TilingRefusesWhatThePageDoes) {
   const auto refusal = [](const ge::Shape& padded, const ge::Shape& origin, uint32_t room, uint32_t size,
                           bool basic) {

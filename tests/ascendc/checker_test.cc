@@ -49,7 +49,12 @@ TEST(Checker, FailsTheLaunchOnEachError) {
   const std::vector<std::pair<const char*, Mistake>> cases = {
       {"[alignment]", [](Scene& s) { DataCopy(s.x[4], s.gm, 8); }},
       {"[alignment]", [](Scene& s) { Gather(s.x, s.next, Ub<uint32_t>({2}), 0, 1); }},
-      {"[ub-capacity]", [](Scene& s) { s.pipe.InitBuffer(s.queue, 2, 98304); }},
+      {"[ub-capacity]", [](Scene& s) { s.pipe.InitBuffer(s.queue, 2, 1 << 30); }},
+      {"this pool of UB holds 64",
+       [](Scene& s) {
+         TBufPool<TPosition::VECIN> pool;
+         s.pipe.InitBufPool(pool, 64), pool.InitBuffer(s.queue, 1, 96);
+       }},
       {"[ub-bounds]", [](Scene& s) { Duplicate(s.x, 0, 49153); }},
       {"[ub-bounds]", [](Scene& s) { s.x.SetValue(-1, 0); }},
       {"[ub-bounds]", [](Scene& s) { s.x.GetValue(INT64_MAX); }},
@@ -109,8 +114,17 @@ TEST(Checker, FailsTheLaunchOnEachError) {
 
 TEST(Checker, WarnsOncePerPlaceAndCarriesOn) {
   const std::vector<std::pair<const char*, Mistake>> cases = {
-      {"[buffer-bounds]", [](Scene& s) { Abs(s.next, s.x[8], 64); }},
-      {"[tensor-bounds]", [](Scene& s) { s.gm.SetGlobalBuffer(s.gm.data, 8), DataCopy(s.x, s.gm, 16); }},
+      {"[buffer-bounds]",
+       [](Scene& s) {
+         Abs(s.x, s.next[8], 64);
+         Abs(s.x, s.next[16], 64);
+       }},
+      {"[tensor-bounds]",
+       [](Scene& s) {
+         s.gm.SetGlobalBuffer(s.gm.data, 8);
+         DataCopy(s.x, s.gm, 16);
+         DataCopy(s.x, s.gm[16], 16);
+       }},
       {"[copy-length]", [](Scene& s) { DataCopy(s.x, s.gm, 15); }},
       {"[alignment]", [](Scene& s) { ReduceSum(s.x[1], s.next, s.next, 64); }},
       {"multiples of 256", [](Scene& s) { CompareScalar(Filled<uint8_t>(32), s.x, 0, CMPMODE::LT, 8); }},
@@ -119,7 +133,11 @@ TEST(Checker, WarnsOncePerPlaceAndCarriesOn) {
        [](Scene& s) {
          Abs(s.x, s.x, 64, 1, {1, 1, 264, 8});
        }},
-      {"[buffer-count]", [](Scene& s) { s.pipe.InitBuffer(s.queue, 65, 32); }},
+      {"[buffer-count]",
+       [](Scene& s) {
+         s.pipe.InitBuffer(s.queue, 65, 32);
+         s.pipe.InitBuffer(s.queue, 1, 32);
+       }},
       {"[temporary]", [](Scene& s) { s.pipe.InitBuffer(s.queue, 1, 195840), Sin(s.x, s.next); }},
       {"[queue-depth]",
        [](Scene& s) {
@@ -132,6 +150,38 @@ TEST(Checker, WarnsOncePerPlaceAndCarriesOn) {
     EXPECT_THAT(warnings, AllOf(HasSubstr(expected), HasSubstr("checker_test.cc")));
     EXPECT_EQ(std::count(warnings.begin(), warnings.end(), '\n'), 1) << warnings;
   }
+}
+
+void OverreadTwoArguments(float* first, float* second) {
+  GlobalTensor<float> a, b;
+  a.SetGlobalBuffer(first, 1);
+  b.SetGlobalBuffer(second, 1);
+  a.GetValue(1);
+  b.GetValue(1);
+  a.GetValue(2);
+  b.GetValue(2);
+}
+
+TEST(Checker, WarnsOfEachMistakeThatSharesAnAllocation) {
+  const Gm<float> gm(Iota(16));
+  testing::internal::CaptureStderr();
+  ICPU_RUN_KF(OverreadTwoArguments, 3, gm.data, gm.data + 8);
+  const std::string warnings = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(std::count(warnings.begin(), warnings.end(), '\n'), 2) << warnings;
+}
+
+TEST(Checker, FailsAnExcessOfUbOnlyWhenItIsTouched) {
+  const auto touch = [](int64_t element) {
+    return [element](Scene& s) {
+      s.pipe.InitBuffer(s.queue, 2, 128 << 10);
+      s.queue.AllocTensor<float>();
+      Duplicate(s.queue.AllocTensor<float>()[element], 1, 64);
+    };
+  };
+  EXPECT_THAT(WarningsIn(touch(0)), HasSubstr("[ub-capacity]"));
+  EXPECT_THAT(FailureIn(touch(16 << 10)), HasSubstr("[ub-bounds]"));
+  EXPECT_THAT(FailureIn([](Scene&) { LocalTensor<float>(TPosition::VECIN, 196608 - 32, 64).GetValue(8); }),
+              HasSubstr("[ub-bounds]"));
 }
 
 TEST(Checker, LevelComesFromTheEnvironment) {
@@ -159,7 +209,6 @@ TEST(Checker, RefusesAnAddressInNoAllocation) {
 }
 
 TEST(Checker, EndsTheProcessWhereNothingCanBeReturned) {
-  GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(ICPU_RUN_KF(WriteFarAway, 0, nullptr), testing::ExitedWithCode(1),
               "kernel WriteFarAway: blockDim is 0");
   EXPECT_EXIT(GetBlockIdx(), testing::ExitedWithCode(1), "outside a kernel launch");

@@ -37,6 +37,13 @@ TEST(Rewriter, WritesHeadersForPlainKernelsOnly) {
                 "::foothill::ascendc::HostArgument argument3, float argument4);"));
 }
 
+TEST(Rewriter, TakesCLinkageOnlyFromKernelsThatTheCLibraryNames) {
+  EXPECT_EQ(Rewrite(R"(extern "C" __global__ void hypot(int); extern "C" __global__ void mine(int);)").source,
+            R"(extern "C++"  void hypot(int); extern "C"  void mine(int);)");
+  EXPECT_EQ(Rewrite(R"(extern "C" { __global__ void select(int); } __global__ void exp(int);)").source,
+            R"(extern "C" { extern "C++"  void select(int); }  void exp(int);)");
+}
+
 TEST(Rewriter, PlacesAMalformedLaunch) {
   EXPECT_THAT([] { Rewrite("# 41 \"k.cpp\"\n\nk<<<1, nullptr, s>>(x);"); },
               testing::ThrowsMessage<std::runtime_error>(HasSubstr("k.cpp:42: error: <<< must be closed")));

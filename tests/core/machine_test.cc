@@ -42,6 +42,20 @@ TEST_F(Cgroups, AContainerSeesOnlyTheTopOfVersion1) {
   EXPECT_EQ(ReadCgroupLimits(root_).cpus, std::nullopt);
 }
 
+TEST_F(Cgroups, TheTableOfMountsSaysWhereAHierarchyIs) {
+  Write("/proc/self/cgroup", "5:cpuset:/\n4:cpuacct,cpu:/pod/job\n0::/job\n");
+  Write("/proc/self/mountinfo",
+        "29 25 0:25 / /cgroup/sets rw - cgroup cgroup rw,cpuset\n"
+        "30 25 0:26 /pod /cgroup/cpu rw shared:10 - cgroup cgroup rw,cpu,cpuacct\n"
+        "31 25 0:27 / /cgroup/unified rw - cgroup2 cgroup2 rw,nsdelegate\n");
+  Write("/cgroup/cpu/job/cpu.cfs_quota_us", "300000\n");
+  Write("/cgroup/cpu/job/cpu.cfs_period_us", "100000\n");
+  Write("/cgroup/unified/job/memory.max", "8192\n");
+  const CgroupLimits limits = ReadCgroupLimits(root_);
+  EXPECT_EQ(limits.cpus, 3);
+  EXPECT_EQ(limits.memory_bytes, 8192);
+}
+
 TEST_F(Cgroups, TheQuotaCapsTheVisibleCpusButNeverRaisesThem) {
   EXPECT_EQ(UsableCpuCount({.cpus = 1}), 1);
   EXPECT_EQ(UsableCpuCount({.cpus = 100000}), UsableCpuCount(ReadCgroupLimits(root_)));

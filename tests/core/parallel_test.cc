@@ -36,6 +36,25 @@ TEST(ParallelFor, RoundsToNearestWhateverTheCallerHasSet) {
   EXPECT_EQ(rounded_up, 0);
 }
 
+TEST(ParallelFor, UsesEveryThreadAndNeverWaitsForAnotherLoop) {
+  const int threads = ThreadCount();
+  SetThreadCount(3);
+  std::atomic<int> running = 0;
+  std::atomic<bool> released = false;
+  std::thread long_loop([&] {
+    ParallelFor(3, [&](int64_t) {
+      for (++running; !released;) std::this_thread::yield();
+    });
+  });
+  while (running < 3) std::this_thread::yield();
+  std::atomic<int> visited = 0;
+  ParallelFor(10, [&](int64_t) { ++visited; });
+  released = true;
+  long_loop.join();
+  EXPECT_EQ(visited, 10);
+  SetThreadCount(threads);
+}
+
 TEST(ParallelFor, UsesABorrowedPool) {
   static int workers_asked_for = 0;
   const foothillThreadPool pool{[] { return 5; },

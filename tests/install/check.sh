@@ -27,6 +27,12 @@ echo "Plain flags"
   -lascendcl -lnnopbase -lopapi -lacl_op_compiler -lruntime -lascend_hal
 ./plain
 
+echo "The libraries find each other, whatever other install is on the path"
+cp -r "$root/lib64" other
+LD_LIBRARY_PATH=$scratch/other ldd "$root/lib64/libopapi.so" "$root/lib64/libfoothill_ascendc.so" >loaded
+grep -q "$root/lib64/libfoothill_core.so" loaded
+[ "$(grep -c "$scratch/other" loaded)" = 0 ]
+
 echo "The CMake package"
 cmake -S "$here" -B client -DCMAKE_PREFIX_PATH="$root" >/dev/null
 cmake --build client >/dev/null

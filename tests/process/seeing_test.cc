@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <filesystem>
+
 #include "cases/quantization.h"
 #include "process/child.h"
 #include "runtime/fixtures.h"
@@ -49,6 +51,39 @@ TEST(Trace, IsWholeAndEscapedEvenAfterAnAbruptExit) {
           R"("ph":"X","name":"aclnnDequantBias","pid":[0-9]+,"tid":[0-9]+,"ts":[0-9.]+,"dur":[0-9.]+,)"));
   EXPECT_THAT(trace, HasSubstr(R"("args":{"name":"device 0 stream 1"})"));
   EXPECT_THAT(trace, HasSubstr(R"("name":"kernel<\u0022a\u005cb\u0022>\u000a\u00ff")"));
+}
+
+// The traces of a parent that has started the library, and of its two children, by the name given.
+std::vector<std::string> TracesOfAFamily(const std::string& name) {
+  const std::filesystem::path folder = TemporaryPath("traces");
+  std::filesystem::create_directory(folder);
+  InChild([&] {
+    setenv("FOOTHILL_TRACE", (folder / name).c_str(), 1);
+    Must(aclInit(nullptr));
+    for (int child = 0; child < 2; ++child) {
+      InChild([] {
+        Must(aclrtSetDevice(0));
+        RunSomeWork();
+      });
+    }
+  });
+  std::vector<std::string> traces;
+  for (const auto& file : std::filesystem::directory_iterator(folder))
+    traces.push_back(TakeFile(file.path()));
+  std::filesystem::remove(folder);
+  return traces;
+}
+
+TEST(Trace, ForkedChildrenGetFilesOfTheirOwnOrShareOneInTurn) {
+  const auto is_whole =
+      testing::AllOf(testing::StartsWith("[{"), testing::EndsWith("}]\n"), testing::Not(HasSubstr("]\n,")));
+  const auto has_work = HasSubstr("aclnnDequantBias");
+  const std::vector<std::string> apart = TracesOfAFamily("%p.json");
+  EXPECT_THAT(apart, testing::UnorderedElementsAre(testing::Not(has_work), has_work, has_work));
+  EXPECT_THAT(apart, testing::Each(is_whole));
+  EXPECT_THAT(
+      TracesOfAFamily("all.json"),
+      testing::ElementsAre(testing::AllOf(is_whole, ContainsRegex("aclnnDequantBias.*aclnnDequantBias"))));
 }
 
 TEST(Trace, APathThatCannotBeWrittenIsExplained) {

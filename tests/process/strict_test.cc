@@ -159,6 +159,38 @@ TEST(Strict, RefusesToFreeOrReadBackWhatQueuedWorkUses) {
   });
 }
 
+TEST(Strict, RefusesNewWorkButNotCleaningUpAfterTheLastReset) {
+  Strictly([] {
+    const Scene s;
+    aclrtContext context = nullptr;
+    void* memory = s.a.AddressOf(0);
+    Must(aclrtGetCurrentContext(&context));
+    Must(aclrtSetDevice(0));
+    Must(aclrtResetDevice(0));
+    EXPECT_EQ(aclrtMemset(memory, 4, 0, 4), ACL_SUCCESS) << "one set is left";
+    Must(aclrtResetDevice(0));
+    for (const aclError status :
+         {Square(s.a, s.b, s.first), Square(s.a, s.b, nullptr), aclrtMemset(memory, 4, 0, 4),
+          aclrtMemsetAsync(memory, 4, 0, 4, s.first), aclrtRecordEvent(s.event, s.first),
+          aclrtSetCurrentContext(context), aclrtMalloc(&memory, 4, ACL_MEM_MALLOC_HUGE_FIRST)}) {
+      EXPECT_TRUE(FailedWith(status, 107002, "device 0 has been reset"));
+    }
+    EXPECT_EQ(aclrtSynchronizeStream(s.first), ACL_SUCCESS);
+  });
+}
+
+TEST(Strict, WarnsOnceOfAccessesInThePadding) {
+  const auto overrun = [] {
+    const Buffer block(8, Memory::kDevice);
+    for (const size_t count : {9, 64}) Must(aclrtMemset(block.data(), count, 0, count));
+  };
+  EXPECT_EQ(WithVariable("FOOTHILL_CHECK", "default", overrun), "");
+  EXPECT_EQ(
+      WithVariable("FOOTHILL_CHECK", "strict", overrun),
+      "foothill: strict mode: warning: devPtr reaches to byte 9 of an allocation of 8 bytes, which only "
+      "its padding makes safe\n");
+}
+
 TEST(Strict, CountsLeaksAtExit) {
   const auto leak_a_list = [] {
     for (int i = 0; i < 3; ++i) {

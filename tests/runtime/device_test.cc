@@ -77,7 +77,7 @@ TEST(Device, AStreamBelongsToItsDevice) {
   EXPECT_EQ(aclrtDestroyStream(stream), ACL_SUCCESS);
 }
 
-TEST(Device, ResetCountsTheSetsAndSparesStreamsAndMemory) {
+TEST(Device, ResetSparesTheContextStreamsAndMemory) {
   OnAnotherThread([] {
     Must(aclrtSetDevice(2));
     Must(aclrtSetDevice(2));
@@ -90,7 +90,8 @@ TEST(Device, ResetCountsTheSetsAndSparesStreamsAndMemory) {
     EXPECT_EQ(aclrtGetDevice(&device), ACL_SUCCESS);
     EXPECT_EQ(device, 2);
     EXPECT_EQ(aclrtResetDevice(2), ACL_SUCCESS);
-    EXPECT_TRUE(FailedWith(aclrtGetDevice(&device), 107002, "device 2 has been reset"));
+    EXPECT_EQ(aclrtMemsetAsync(memory, 64, 0, 64, nullptr), ACL_SUCCESS);
+    EXPECT_EQ(aclrtSynchronizeDevice(), ACL_SUCCESS);
     EXPECT_EQ(aclrtDestroyStream(stream), ACL_SUCCESS);
     EXPECT_EQ(aclrtFree(memory), ACL_SUCCESS);
   });
@@ -103,6 +104,17 @@ TEST(Device, PeersCanReachEachOther) {
   EXPECT_EQ(aclrtDeviceEnablePeerAccess(1, 0), ACL_SUCCESS);
   EXPECT_TRUE(FailedWith(aclrtDeviceEnablePeerAccess(0, 0), 100000, "current device itself"));
   EXPECT_TRUE(FailedWith(aclrtDeviceCanAccessPeer(&can, 0, 9), 107001, "peerDeviceId is 9"));
+}
+
+TEST(Context, DestroyingOneReturnsItsStreamsFailure) {
+  OnAnotherThread([] {
+    aclrtContext context = nullptr;
+    Must(aclrtCreateContext(&context, 0));
+    const OwnedStream stream;
+    QueueFailure(stream);
+    EXPECT_TRUE(FailedWith(aclrtDestroyContext(context), 507015, "aclnnBroken"));
+    EXPECT_EQ(aclrtSetCurrentContext(context), 107017);
+  });
 }
 
 TEST(Context, DestroyingOneFinishesItsStreams) {

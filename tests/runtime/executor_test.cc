@@ -94,8 +94,8 @@ TEST_F(Squaring, ARefusedLaunchWritesNothingAndCanBeRetried) {
   std::array<float, 5> shared = {};
   aclrtStream stale = OwnedStream();
   EXPECT_TRUE(FailedWith(LaunchWith(nullptr, &output_), 161001, "self has a null data address"));
-  EXPECT_TRUE(FailedWith(LaunchWith(small.data(), &output_), 161002,
-                         "self reaches to byte 16 of an allocation of 15 bytes"));
+  EXPECT_TRUE(FailedWith(LaunchWith(small.data() + 52, &output_), 161002,
+                         "self reaches to byte 68 of an allocation of 15 bytes"));
   EXPECT_TRUE(FailedWith(LaunchWith(reinterpret_cast<char*>(&shared) + 2, &output_), 161002,
                          "must be aligned to 4 bytes"));
   EXPECT_TRUE(FailedWith(LaunchWith(&shared[0], &shared[1]), 161002,
@@ -141,7 +141,7 @@ TEST(Workspace, MustBeLargeEnoughButNeedNotBeAligned) {
   EXPECT_TRUE(FailedWith(launch(workspace.data(), size - 1), 161002,
                          "but aclnnBatchNormStatsGetWorkspaceSize asked for"));
   EXPECT_TRUE(FailedWith(launch(nullptr, size), 161001, "workspace is null"));
-  EXPECT_TRUE(FailedWith(launch(workspace.data() + 2, size), 161002, "workspace reaches to byte"));
+  EXPECT_TRUE(FailedWith(launch(workspace.data() + 72, size), 161002, "workspace reaches to byte"));
   EXPECT_TRUE(FailedWith(launch(c["input"].tensor->AddressOf(0), size), 161002, "workspace overlaps input"));
   EXPECT_EQ(launch(workspace.data() + 1, size + 1000), ACLNN_SUCCESS);
   EXPECT_EQ(c.FirstMismatch(), "");

@@ -3,7 +3,7 @@
 #include <future>
 
 #include "acl/acl.h"
-#include "runtime/stream.h"
+#include "runtime/stream_registry.h"
 #include "support/verify.h"
 
 namespace foothill::test {
@@ -34,6 +34,14 @@ class Gate {
  private:
   std::promise<void> opened_;
 };
+
+inline void OrderAfter(aclrtStream later, aclrtStream earlier) {
+  aclrtEvent event = nullptr;
+  Must(aclrtCreateEvent(&event));
+  Must(aclrtRecordEvent(event, earlier));
+  Must(aclrtStreamWaitEvent(later, event));
+  Must(aclrtDestroyEvent(event));
+}
 
 inline void QueueFailure(aclrtStream stream) {
   ResolveStream(stream)->Enqueue({"aclnnBroken", [] { Fail(ACL_ERROR_RT_AICORE_EXCEPTION, "it broke"); }});

@@ -1,7 +1,8 @@
 #include <algorithm>
-#include <cstring>
 #include <numeric>
+#include <thread>
 
+#include "aclnnop/aclnn_mul.h"
 #include "runtime/fixtures.h"
 
 namespace foothill::test {
@@ -25,7 +26,8 @@ TEST(Memory, BlocksAreAlignedPaddedAndCounted) {
       void* block = nullptr;
       Must(allocate(&block, size, kPolicy));
       const size_t padded = (size + 31) / 32 * 32 + (allocate == aclrtMallocAlign32 ? 0 : 32);
-      std::memset(block, 1, padded);
+      EXPECT_EQ(aclrtMemset(block, padded, 1, padded), ACL_SUCCESS);
+      EXPECT_EQ(aclrtMemset(block, padded + 1, 1, padded + 1), 100000);
       EXPECT_EQ(reinterpret_cast<uintptr_t>(block) % 512, 0);
       EXPECT_EQ(FreeBytes(ACL_DDR_MEM), before - padded);
       EXPECT_EQ(aclrtFree(block), ACL_SUCCESS);
@@ -102,26 +104,26 @@ TEST(Copy, FollowsPitches) {
 TEST(Copy, BadRangesAreRefusedAndWriteNothing) {
   const Buffer device(8, Memory::kDevice);
   char* block = device.data();
-  std::string host(16, 'h');
+  std::string host(80, 'h');
   constexpr auto kIn = ACL_MEMCPY_HOST_TO_DEVICE;
   Must(aclrtMemset(block, 8, 'd', 8));
   EXPECT_TRUE(
       FailedWith(aclrtMemcpy(block, 4, host.data(), 5, kIn), 100000, "count is 5 bytes, but destMax is 4"));
-  EXPECT_TRUE(FailedWith(aclrtMemcpy(block + 4, 16, host.data(), 5, kIn), 100000,
-                         "dst reaches to byte 9 of an allocation of 8 bytes"));
-  EXPECT_TRUE(FailedWith(aclrtMemcpyAsync(host.data(), 16, block, 9, ACL_MEMCPY_DEVICE_TO_HOST, nullptr),
-                         100000, "src reaches to byte 9"));
+  EXPECT_TRUE(FailedWith(aclrtMemcpy(block + 4, 80, host.data(), 61, kIn), 100000,
+                         "dst reaches to byte 65 of an allocation of 8 bytes"));
+  EXPECT_TRUE(FailedWith(aclrtMemcpyAsync(host.data(), 80, block, 65, ACL_MEMCPY_DEVICE_TO_HOST, nullptr),
+                         100000, "src reaches to byte 65"));
   EXPECT_TRUE(FailedWith(aclrtMemcpy(block, 8, nullptr, 8, kIn), 100000, "src is null"));
   EXPECT_TRUE(FailedWith(aclrtMemcpy(block, SIZE_MAX, host.data(), SIZE_MAX, kIn), 100000,
                          "more bytes than any memory has"));
   EXPECT_TRUE(FailedWith(aclrtMemcpy2d(block, 2, host.data(), 4, 3, 2, kIn), 100000,
                          "width is 3 bytes, but dpitch is 2"));
   EXPECT_TRUE(
-      FailedWith(aclrtMemcpy2d(block, 4, host.data(), 4, 2, 3, kIn), 100000, "dst reaches to byte 10"));
+      FailedWith(aclrtMemcpy2d(block, 32, host.data(), 4, 2, 3, kIn), 100000, "dst reaches to byte 66"));
   EXPECT_TRUE(FailedWith(aclrtMemset(block, 4, 0, 8), 100000, "count is 8 bytes, but maxCount is 4"));
   EXPECT_EQ(aclrtMemcpy(nullptr, 0, nullptr, 0, kIn), ACL_SUCCESS);
   EXPECT_EQ(TextOf(device), "dddddddd");
-  EXPECT_EQ(host, std::string(16, 'h'));
+  EXPECT_EQ(host, std::string(80, 'h'));
 }
 
 TEST(Copy, ReadsOrdinaryHostMemoryAtOnceAndPinnedMemoryInOrder) {
@@ -151,6 +153,58 @@ TEST(Copy, ARoundTripThroughOrdinaryMemoryKeepsStreamOrder) {
   Must(aclrtMemcpyAsync(second.data(), kSize, host.data(), kSize, ACL_MEMCPY_HOST_TO_DEVICE, stream));
   Must(aclrtSynchronizeStream(stream));
   EXPECT_TRUE(TextOf(second) == std::string(kSize, 'd'));
+}
+
+TEST(Copy, FromOrdinaryMemorySeesAllWorkThatIsOrderedBeforeIt) {
+  const Tensor three({ACL_FLOAT, {1}}, Memory::kDevice), nine({ACL_FLOAT, {1}}, Memory::kDevice);
+  three.Assign({3});
+  nine.Assign({9});
+  for (const bool by_operator : {false, true}) {
+    for (const int events_between : {0, 1, 2}) {
+      const std::array<OwnedStream, 3> streams;
+      const Tensor host({ACL_FLOAT, {1}}, Memory::kEndsAtGuard), arrived({ACL_FLOAT, {1}}, Memory::kDevice);
+      host.Assign({-1});
+      ResolveStream(streams[0])->Enqueue({"Delay", [] {
+                                            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+                                          }});
+      if (by_operator) {
+        uint64_t size = 0;
+        aclOpExecutor* executor = nullptr;
+        Must(aclnnMulGetWorkspaceSize(three.handle(), three.handle(), host.handle(), &size, &executor));
+        Must(aclnnMul(nullptr, 0, executor, streams[0]));
+      } else {
+        Must(aclrtMemcpyAsync(host.AddressOf(0), 4, nine.AddressOf(0), 4, ACL_MEMCPY_DEVICE_TO_DEVICE,
+                              streams[0]));
+      }
+      for (int i = 0; i < events_between; ++i) OrderAfter(streams[i + 1], streams[i]);
+      Must(aclrtMemcpyAsync(arrived.AddressOf(0), 4, host.AddressOf(0), 4, ACL_MEMCPY_HOST_TO_DEVICE,
+                            streams[events_between]));
+      Must(aclrtSynchronizeDevice());
+      EXPECT_EQ(arrived.Get(0), 9) << by_operator << " " << events_between;
+    }
+  }
+}
+
+TEST(Copy, BehindAnEventDoesNotWaitIfNothingWritesOrdinaryMemory) {
+  const OwnedStream held, sender;
+  const Buffer device(1, Memory::kDevice);
+  Gate gate(held);
+  OrderAfter(sender, held);
+  Must(aclrtMemcpyAsync(device.data(), 1, "a", 1, ACL_MEMCPY_HOST_TO_DEVICE, sender));
+  gate.Open();
+  Must(aclrtSynchronizeStream(sender));
+  EXPECT_EQ(TextOf(device), "a");
+}
+
+TEST(Copy, TooLargeForASnapshotStillLetsTheCallerReuseItsSource) {
+  const OwnedStream stream;
+  const Buffer device(Stream::kMostHeldBytes + 1, Memory::kDevice);
+  std::string host(device.size(), 'a');
+  Must(aclrtMemcpyAsync(device.data(), host.size(), host.data(), host.size(), ACL_MEMCPY_HOST_TO_DEVICE,
+                        stream));
+  host.back() = 'b';
+  Must(aclrtSynchronizeStream(stream));
+  EXPECT_EQ(device.data()[Stream::kMostHeldBytes], 'a');
 }
 
 }  // namespace

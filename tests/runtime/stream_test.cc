@@ -66,6 +66,37 @@ TEST(Stream, OneThatIsHeldUpDoesNotHoldUpOthers) {
   gate.Open();
 }
 
+// How many of `limit + 1` calls a producer gets through while the stream is held up.
+int64_t CallsAccepted(int64_t limit, const std::function<void(aclrtStream)>& call) {
+  const OwnedStream stream;
+  Gate gate(stream);
+  std::atomic<int64_t> accepted = 0;
+  std::thread producer([&] {
+    Must(aclrtSetDevice(0));
+    for (; accepted <= limit; ++accepted) call(stream);
+  });
+  while (accepted < limit) std::this_thread::yield();
+  std::this_thread::sleep_for(std::chrono::milliseconds(50));
+  const int64_t while_held = accepted;
+  gate.Open();
+  producer.join();
+  return while_held;
+}
+
+TEST(Stream, MakesAProducerWaitAtItsLimitsOnTasksAndBytes) {
+  const Buffer device(4 << 20, Memory::kDevice);
+  const std::vector<char> host(device.size());
+  const int64_t fills = Stream::kMostQueuedTasks - 1;
+  const int64_t copies = Stream::kMostHeldBytes / device.size();
+  const auto fill = [&](aclrtStream stream) { Must(aclrtMemsetAsync(device.data(), 1, 0, 1, stream)); };
+  const auto copy = [&](aclrtStream stream) {
+    Must(aclrtMemcpyAsync(device.data(), host.size(), host.data(), host.size(), ACL_MEMCPY_HOST_TO_DEVICE,
+                          stream));
+  };
+  EXPECT_EQ(CallsAccepted(fills, fill), fills);
+  EXPECT_EQ(CallsAccepted(copies, copy), copies);
+}
+
 TEST(Stream, DestroyingOneFinishesItsWorkUnlessForced) {
   for (const bool force : {false, true}) {
     aclrtStream stream = nullptr;
@@ -107,6 +138,14 @@ TEST(Stream, AFailureIsReportedOnceByWhoeverWaits) {
   char byte = 0;
   const std::vector<std::function<aclError()>> waits = {
       [&] { return aclrtSynchronizeStream(stream); }, aclrtSynchronizeDevice,
+      [] { return aclrtResetDevice(0) | aclrtSetDevice(0); },
+      [&] {
+        ResolveStream(stream)->Drain();
+        auto status = ACL_STREAM_STATUS_NOT_READY;
+        const aclError code = aclrtStreamQuery(stream, &status);
+        EXPECT_EQ(status, ACL_STREAM_STATUS_COMPLETE);
+        return code;
+      },
       [&] { return aclrtMemcpy(&byte, 1, "x", 1, ACL_MEMCPY_DEVICE_TO_HOST); }};
   for (const auto& wait : waits) {
     QueueFailure(stream);
@@ -175,6 +214,13 @@ TEST_F(Events, PassAFailureOn) {
   Must(aclrtStreamWaitEvent(second_, event_));
   EXPECT_TRUE(FailedWith(aclrtSynchronizeEvent(event_), 507015, "aclnnBroken"));
   EXPECT_TRUE(FailedWith(aclrtSynchronizeStream(second_), 507015, "aclnnBroken"));
+  auto recorded = ACL_EVENT_RECORDED_STATUS_NOT_READY;
+  aclrtEventStatus deprecated{};
+  float ms = 0;
+  EXPECT_EQ(aclrtQueryEventStatus(event_, &recorded), 507015);
+  EXPECT_EQ(recorded, ACL_EVENT_RECORDED_STATUS_COMPLETE);
+  EXPECT_EQ(aclrtQueryEvent(event_, &deprecated), 507015);
+  EXPECT_EQ(aclrtEventElapsedTime(&ms, event_, event_), 507015);
 }
 
 TEST(Stream, ManyThreadsShareTheRuntime) {

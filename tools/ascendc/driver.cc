@@ -113,6 +113,8 @@ bool Compile(const Command& command, const fs::path& headers) {
     for (Command* step : {&plan.preprocess, &plan.compile})
       step->insert(step->end(), quiet.begin(), quiet.end());
   }
+  // Without probes a very large frame would step over the guard below a core's stack.
+  plan.compile.emplace_back("-fstack-clash-protection");
   const int workspace_from_end = !plan.Defines("HAVE_WORKSPACE") ? 0 : plan.Defines("HAVE_TILING") ? 2 : 1;
 
   const ScratchDirectory scratch;

@@ -1,5 +1,8 @@
 #include "rewriter.h"
 
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
+
 #include <algorithm>
 #include <cstdint>
 #include <map>
@@ -28,6 +31,11 @@ bool IsPlainTypeWord(std::string_view word) {
                   "int8_t", "int16_t", "int32_t", "int64_t", "uint8_t", "uint16_t", "uint32_t", "uint64_t"});
 }
 
+bool IsInCLibrary(std::string_view name) {
+  static void* const library = dlopen(LIBM_SO, RTLD_LAZY);  // A search in it goes on to libc.
+  return dlsym(library, std::string(name).c_str()) != nullptr;
+}
+
 std::string MakeLauncher(std::string_view route, std::string_view kernel, int workspace_from_end) {
   std::string name;
   for (const char c : kernel) {
@@ -50,8 +58,8 @@ class Rewriter {
     for (int64_t i = 0; i < std::ssize(tokens_); ++i) {
       if (At(i) == "<<<" && At(i - 1) != "operator") RewriteLaunch(i);
       if (At(i) == "__global__") NoteKernel(i);
-      if (At(i) == "{") is_local_scope_.push_back(At(i - 1) == "namespace");
-      if (At(i) == "}" && !is_local_scope_.empty()) is_local_scope_.pop_back();
+      if (At(i) == "{") scopes_.push_back(At(i - 1));
+      if (At(i) == "}" && !scopes_.empty()) scopes_.pop_back();
     }
     Rewritten result;
     for (const auto& [name, definitions] : kernels_) {
@@ -77,6 +85,10 @@ class Rewriter {
 
   std::string_view At(int64_t i) const { return i >= 0 && i < std::ssize(tokens_) ? tokens_[i].text : ""; }
   bool IsWordAt(int64_t i) const { return !At(i).empty() && tokens_[i].IsWord(); }
+
+  bool IsInside(std::string_view scope) const {
+    return std::count(scopes_.begin(), scopes_.end(), scope) > 0;
+  }
 
   // The bracket that matches the one at `i`, looking forwards (step 1) or backwards (step -1).
   int64_t Match(int64_t i, std::string_view other, int step) const {
@@ -143,14 +155,26 @@ class Rewriter {
       if (IsOneOf(At(open), {"", ";", "{"})) return;
     }
     if (!IsWordAt(open - 1) || At(open - 2) == "::") return;
-    if (std::count(is_local_scope_.begin(), is_local_scope_.end(), true) > 0) return;
-    for (int64_t i = open; !IsOneOf(At(i), {"", ";", "{", "}"}); --i) {
-      if (IsOneOf(At(i), {"template", "static"})) return;
+    if (IsInside("namespace")) return;
+    int64_t start = open;
+    for (; !IsOneOf(At(start - 1), {"", ";", "{", "}"}); --start) {
+      if (IsOneOf(At(start - 1), {"template", "static"})) return;
     }
+    if (IsInCLibrary(At(open - 1))) GiveCppLinkage(start, marker);
     int64_t body = Match(open, ")", 1);
     while (!IsOneOf(At(body), {"", ";", "{"})) ++body;
     const int64_t body_end = At(body) == "{" ? Match(body, "}", 1) : kNowhere;
     if (body_end >= 0) kernels_[std::string(At(open - 1))].push_back({open, body_end});
+  }
+
+  // With C linkage a kernel named hypot would replace that function throughout the program.
+  void GiveCppLinkage(int64_t start, int64_t marker) {
+    if (At(start) == "extern" && At(start + 1).starts_with('"')) {
+      if (At(start + 1) == R"("C")") replacements_[start + 1] = R"("C++")";
+    } else if (IsInside(R"("C")")) {
+      replacements_[start] =
+          Join(R"(extern "C++" )", start == marker || At(start) == "extern" ? "" : At(start));
+    }
   }
 
   // The launch function's type for the kernel parameter in tokens [begin, end).
@@ -206,7 +230,7 @@ class Rewriter {
   std::string_view source_;
   std::vector<Token> tokens_;
   int workspace_from_end_;
-  std::vector<bool> is_local_scope_;  // For each open brace, whether it is an anonymous namespace.
+  std::vector<std::string_view> scopes_;  // The token before each open brace.
   std::map<std::string, std::vector<Definition>> kernels_;
   std::map<int64_t, std::string> replacements_;  // By token. None holds a newline.
 };

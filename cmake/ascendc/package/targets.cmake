@@ -22,6 +22,9 @@ if(NOT TARGET Foothill::kernel)
     # Kernels reinterpret memory, and carry the device compiler's pragmas.
     INTERFACE_COMPILE_OPTIONS "-fno-strict-aliasing;-Wno-unknown-pragmas"
     INTERFACE_LINK_LIBRARIES "foothill_ascendc;ascendcl;tiling_api")
+  # Without probes a very large frame would step over the guard below a core's stack. Older clang has none for Arm.
+  set_property(TARGET Foothill::kernel APPEND PROPERTY INTERFACE_COMPILE_OPTIONS
+    -fstack-clash-protection "$<$<CXX_COMPILER_ID:Clang>:-Wno-unused-command-line-argument>")
 endif()
 
 # foothill_kernel_tiling(target header [struct])

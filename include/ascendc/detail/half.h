@@ -4,6 +4,16 @@
 #include <cstdint>
 #include <type_traits>
 
+// Arm's headers declare a global bfloat16_t that has no arithmetic. They come first, whether or not the
+// program includes them later, and from then on the name stands for Ascend C's type.
+#ifdef __aarch64__
+#include <arm_neon.h>
+#ifdef __ARM_FEATURE_SVE
+#include <arm_sve.h>
+#endif
+#define bfloat16_t ascendc_bfloat16_t
+#endif
+
 namespace AscendC {
 
 template <int kFractionBits>

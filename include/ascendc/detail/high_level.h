@@ -207,13 +207,22 @@ FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_RMS_NORM, RmsNorm)
 #undef FOOTHILL_RMS_NORM
 // NOLINTEND(bugprone-macro-parentheses)
 
+// The reference page's prototypes have no room for the caller's line, which messages then go without.
+#ifdef FOOTHILL_EXACT_PROTOTYPES
+#define FOOTHILL_BATCH_NORM_TAIL const T epsilon, BatchNormTiling &tiling
+#define FOOTHILL_BATCH_NORM_SITE engine_::CallSite::Here("", 0)
+#else
+#define FOOTHILL_BATCH_NORM_TAIL \
+  engine_::NotDeduced<T> epsilon, const BatchNormTiling &tiling, FOOTHILL_CALL_SITE
+#define FOOTHILL_BATCH_NORM_SITE site
+#endif
+
 // Normalises inputX [B,S,H] over B. The variance is biased, and gamm and beta are indexed by B.
 template <class T, bool isReuseSource = false, bool isBasicBlock = false>
 void BatchNorm(const LocalTensor<T>& output, const LocalTensor<T>& outputMean,
                const LocalTensor<T>& outputVariance, const LocalTensor<T>& inputX, const LocalTensor<T>& gamm,
-               const LocalTensor<T>& beta, engine_::NotDeduced<T> epsilon, const BatchNormTiling& tiling,
-               FOOTHILL_CALL_SITE) {
-  engine_::BatchNorm({"BatchNorm", site},
+               const LocalTensor<T>& beta, FOOTHILL_BATCH_NORM_TAIL) {
+  engine_::BatchNorm({"BatchNorm", FOOTHILL_BATCH_NORM_SITE},
                      {engine_::HalfOrFloat<T>(), &output.view, &outputMean.view, &outputVariance.view,
                       &inputX.view, &gamm.view, &beta.view, nullptr, epsilon},
                      tiling, isBasicBlock);
@@ -222,12 +231,14 @@ template <class T, bool isReuseSource = false, bool isBasicBlock = false>
 void BatchNorm(const LocalTensor<T>& output, const LocalTensor<T>& outputMean,
                const LocalTensor<T>& outputVariance, const LocalTensor<T>& inputX, const LocalTensor<T>& gamm,
                const LocalTensor<T>& beta, const LocalTensor<uint8_t>& sharedTmpBuffer,
-               engine_::NotDeduced<T> epsilon, const BatchNormTiling& tiling, FOOTHILL_CALL_SITE) {
-  engine_::BatchNorm({"BatchNorm", site},
+               FOOTHILL_BATCH_NORM_TAIL) {
+  engine_::BatchNorm({"BatchNorm", FOOTHILL_BATCH_NORM_SITE},
                      {engine_::HalfOrFloat<T>(), &output.view, &outputMean.view, &outputVariance.view,
                       &inputX.view, &gamm.view, &beta.view, &sharedTmpBuffer.view, epsilon},
                      tiling, isBasicBlock);
 }
+#undef FOOTHILL_BATCH_NORM_TAIL
+#undef FOOTHILL_BATCH_NORM_SITE
 
 }  // namespace AscendC
 

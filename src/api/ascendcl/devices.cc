@@ -26,11 +26,7 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-  return Guard(__func__, [] {
-    const int32_t device = CurrentContext()->device;
-    AwaitStreams(device);
-    ReportStreamFailures(device);
-  });
+  return Guard(__func__, [] { ReportFailures(AwaitStreams(CurrentContext()->device)); });
 }
 
 aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {

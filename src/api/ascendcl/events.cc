@@ -2,6 +2,7 @@
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
 #include "runtime/event.h"
+#include "runtime/stream_registry.h"
 
 using namespace foothill;
 
@@ -17,6 +18,17 @@ aclError Create(const char* call, aclrtEvent* event) {
 }
 
 std::shared_ptr<Event> Find(aclrtEvent event) { return handles::Find<Event>("event", event); }
+
+// The status is written even beside a failure, so that a loop that ignores the code still ends.
+template <class Status>
+aclError Query(const char* call, aclrtEvent handle, Status* status, Status complete, Status not_ready) {
+  return Guard(call, [&] {
+    Status& result = NonNull("status", status);
+    const auto event = Find(handle);
+    result = event->IsComplete() ? complete : not_ready;
+    if (result == complete) event->ReportFailure();
+  });
+}
 
 }  // namespace
 
@@ -59,10 +71,8 @@ aclError aclrtEventElapsedTime(float* ms, aclrtEvent startEvent, aclrtEvent endE
 }
 
 aclError aclrtQueryEventStatus(aclrtEvent event, aclrtEventRecordedStatus* status) {
-  return Guard(__func__, [&] {
-    NonNull("status", status) =
-        Find(event)->IsComplete() ? ACL_EVENT_RECORDED_STATUS_COMPLETE : ACL_EVENT_RECORDED_STATUS_NOT_READY;
-  });
+  return Query(__func__, event, status, ACL_EVENT_RECORDED_STATUS_COMPLETE,
+               ACL_EVENT_RECORDED_STATUS_NOT_READY);
 }
 
 aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* status) {
@@ -73,8 +83,5 @@ aclError aclrtQueryEventWaitStatus(aclrtEvent event, aclrtEventWaitStatus* statu
 }
 
 aclError aclrtQueryEvent(aclrtEvent event, aclrtEventStatus* status) {
-  return Guard(__func__, [&] {
-    NonNull("status", status) =
-        Find(event)->IsComplete() ? ACL_EVENT_STATUS_COMPLETE : ACL_EVENT_STATUS_NOT_READY;
-  });
+  return Query(__func__, event, status, ACL_EVENT_STATUS_COMPLETE, ACL_EVENT_STATUS_NOT_READY);
 }

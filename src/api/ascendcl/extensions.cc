@@ -4,6 +4,7 @@
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/memory.h"
+#include "runtime/stream_registry.h"
 
 using namespace foothill;
 
@@ -42,6 +43,8 @@ aclError foothillAcceptHostMemory() {
     AcceptHostMemory();
   });
 }
+
+aclrtStream foothillGetHostStream() { return HostStreamHandle(); }
 
 aclError foothillSetThreadPool(const foothillThreadPool* pool) {
   return Guard(__func__, [&] { BorrowThreadPool(pool); });

@@ -3,6 +3,7 @@
 
 #include "acl/acl.h"
 #include "core/dtype.h"
+#include "core/float_mode.h"
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
 #include "runtime/stream_registry.h"
@@ -26,10 +27,10 @@ aclError aclInit(const char* /*configPath*/) {
 
 aclError aclFinalize() {
   return Guard(__func__, [] {
+    const Streams streams = AwaitStreams();
     Check(phase.exchange(Phase::kFinalized) != Phase::kFinalized, ACL_ERROR_REPEAT_FINALIZE,
           "ACL has already been finalised");
-    AwaitStreams();
-    ReportStreamFailures();
+    ReportFailures(streams);
   });
 }
 
@@ -55,4 +56,10 @@ size_t aclDataTypeSize(aclDataType dataType) { return ElementSize(dataType); }
 
 float aclFloat16ToFloat(aclFloat16 value) { return static_cast<float>(Half{value}); }
 
-aclFloat16 aclFloatToFloat16(float value) { return Half::From(value).bits; }
+aclFloat16 aclFloatToFloat16(float value) {
+  const DefaultFloatMode float_mode;
+  // Volatile, or the compiler may move the rounding out of that mode.
+  const volatile float wide = value;
+  const volatile aclFloat16 narrow = Half::From(wide).bits;
+  return narrow;
+}

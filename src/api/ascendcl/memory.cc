@@ -26,11 +26,10 @@ aclError AllocateOnDevice(const char* call, void** pointer, size_t size, size_t 
 // Reports a failure of queued work too, or the caller would read back a result that was never computed.
 template <class Operation>
 void RunAfterQueuedWork(const char* call, const Operation& operation) {
-  const auto context = CurrentOrResetContext();
+  const auto context = CurrentContext();
   const auto details = operation.Details();
   if (details) ordering::HostAccesses(details->accesses);
-  DrainStreams(context->device);
-  ReportStreamFailures(context->device);
+  ReportFailures(DrainStreams(context->device));
   if (context->null_stream->gpu_queue() != nullptr) return operation.Enqueue(call, *context->null_stream);
   if (!Diagnostics::Get().observes_tasks()) return operation.Run();
   RunObserved(context->null_stream->identity(), call, details.get(), [&] { operation.Run(); });

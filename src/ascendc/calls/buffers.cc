@@ -27,10 +27,16 @@ uint32_t Reserve(const Checker& check, Arena& arena, int64_t count, int64_t byte
   RequireOwnArena(check, arena);
   check.RequireRange("the length", bytes, 0, UINT32_MAX);
   const int64_t total = count * RoundUpToBlock(bytes);
-  check.Require(total <= arena.end - arena.next, Rule::kUbCapacity, count, " x ", bytes,
-                " bytes bring the total to ", arena.next - arena.begin + total, ", but ",
-                arena.end - arena.begin == kUbBytes ? "UB" : "this pool of UB", " holds ",
-                arena.end - arena.begin);
+  const int64_t end = arena.next + total;
+  const auto describe = [&] {
+    const bool is_ub = arena.end >= kUbBytes;
+    return Concat(count, " x ", bytes, " bytes bring the total to ", is_ub ? end : end - arena.begin,
+                  ", but ", is_ub ? "UB" : "this pool of UB", " holds ",
+                  is_ub ? kUbBytes : arena.end - arena.begin);
+  };
+  // A pool's excess would lie over its neighbours. UB's lies nowhere, and does no harm until it is touched.
+  if ((end > arena.end && arena.end < kUbBytes) || end > INT32_MAX) check.Fail(Rule::kUbCapacity, describe());
+  if (end > kUbBytes) check.Warn(Rule::kUbCapacity, kWholeKernel, describe);
   return std::exchange(arena.next, arena.next + total);
 }
 
@@ -38,7 +44,7 @@ BufferSet& AddBuffers(const Checker& check, Arena& arena, TPosition position, in
   const uint32_t begin = Reserve(check, arena, count, bytes);
   arena.buffers += count;
   if (arena.buffers > kMostBuffers) {
-    check.Warn(Rule::kBufferCount, [&] {
+    check.Warn(Rule::kBufferCount, kWholeKernel, [&] {
       return Concat("this makes ", arena.buffers, " buffers, but a TPipe holds at most ", kMostBuffers);
     });
   }
@@ -153,7 +159,7 @@ LocalView SliceBuffer(const Call& call, const LocalView& buffer, int64_t byte_of
   slice.nibbles = elements * element_bits / 4;
   const int64_t end = byte_offset + BytesForBits(elements * element_bits);
   if (buffer.data != nullptr && end > buffer.buffer_end - buffer.buffer_begin) {
-    check.Warn(Rule::kBufferBounds, [&] {
+    check.Warn(Rule::kBufferBounds, check.CauseOf(buffer), [&] {
       return Concat("the tensor ends ", end, " bytes into ", check.Describe("its buffer", buffer),
                     ", which is shorter");
     });
@@ -168,9 +174,12 @@ LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset,
                 "the position must be VECIN, VECOUT or VECCALC; the cube unit's buffers are not supported");
   check.RequireCount("the number of elements", elements);
   const int64_t bytes = BytesForBits(elements * element_bits);
-  check.Require(byte_offset >= 0 && byte_offset <= kUbBytes - bytes, Rule::kUbBounds, "the tensor has ",
-                bytes, " bytes from UB byte ", byte_offset, ", which is outside the ", kUbBytes,
-                " bytes of UB");
+  const auto describe = [&] {
+    return Concat("the tensor has ", bytes, " bytes from UB byte ", byte_offset, ", which is outside the ",
+                  kUbBytes, " bytes of UB");
+  };
+  if (byte_offset < 0 || byte_offset > INT32_MAX - bytes) check.Fail(Rule::kUbBounds, describe());
+  if (byte_offset + bytes > kUbBytes) check.Warn(Rule::kUbCapacity, kWholeKernel, describe);
   LocalView view =
       ViewOf(check.core, position, byte_offset, RoundUpToBlock(byte_offset + bytes) - byte_offset);
   view.nibbles = elements * element_bits / 4;
@@ -179,7 +188,8 @@ LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset,
 
 LocalView UnallocatedBuffer(const Call& call) {
   const Checker check(call);
-  const uint32_t begin = check.core.pipe_arena != nullptr ? check.core.pipe_arena->next : 0;
+  const Arena* pipe = check.core.pipe_arena;
+  const uint32_t begin = pipe != nullptr ? std::min<uint32_t>(pipe->next, kUbBytes) : 0;
   return ViewOf(check.core, TPosition::VECCALC, begin, kUbBytes - begin);
 }
 
@@ -222,7 +232,7 @@ void EnQue(const Call& call, QueueHandle handle, const LocalView& tensor) {
   queue.enqueued.push_back(
       ViewOf(check.core, tensor.position, tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
   if (std::ssize(queue.enqueued) > queue.depth) {
-    check.Warn(Rule::kQueueDepth, [&] {
+    check.Warn(Rule::kQueueDepth, queue.begin, [&] {
       return Concat(DescribeQueue(queue), " now holds ", queue.enqueued.size(), " tensors, but its depth is ",
                     queue.depth);
     });

@@ -66,9 +66,9 @@ void CheckTemporary(const Call& call, const LocalView* temporary) {
   }
   const int64_t unallocated = kUbBytes - (check.core.pipe_arena != nullptr ? check.core.pipe_arena->next : 0);
   if (unallocated >= kImplicitTemporaryBytes) return;
-  check.Warn(Rule::kTemporary, [&] {
-    return Concat("with no temporary buffer the card works in the unallocated UB, but only ", unallocated,
-                  " bytes are left");
+  check.Warn(Rule::kTemporary, kWholeKernel, [&] {
+    return Concat("with no temporary buffer the card works in the unallocated UB, but only ",
+                  std::max<int64_t>(unallocated, 0), " bytes are left");
   });
 }
 

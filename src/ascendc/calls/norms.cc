@@ -33,7 +33,7 @@ class FloatRow {
     ReduceRows(reduction, Type::kFloat, &result, data_, {1, length_, 0});
     return result;
   }
-  float Mean() const { return Reduce(Reduction::kSum) / static_cast<float>(length_); }
+  float Mean() const { return MeanOf(data_, length_); }
 
  private:
   float* data_;

@@ -70,7 +70,7 @@ void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch
     check.Local("the UB workspace", *scratch, kBlockBytes);
   }
   if (cores > kVectorCores) {
-    check.Warn(Rule::kDeadlock, [&] {
+    check.Warn(Rule::kDeadlock, kWholeKernel, [&] {
       return Concat("the barrier waits for ", cores, " blocks, but the card runs only ", kVectorCores,
                     " at once");
     });

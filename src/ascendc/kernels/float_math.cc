@@ -126,26 +126,17 @@ float Extreme(const T* values, int64_t count, float sign) {
   return hn::AllFalse(FloatTag(), any_nan) ? sign * MaxOf(best) : kNan;
 }
 
-// means[j] = the sum over the rows of term(x, j, lanes), divided by their number. Short partial sums keep
-// the error small however many rows there are.
-template <class T, class Term>
-HWY_INLINE void ColumnMeans(const T* input, int64_t rows, int64_t columns, float* means, float* partial,
-                            const Term& term) {
-  constexpr int64_t kRowsPerPartial = 64;
-  std::fill_n(means, columns, 0.0F);
-  for (int64_t first = 0; first < rows; first += kRowsPerPartial) {
-    std::fill_n(partial, columns, 0.0F);
-    for (int64_t row = first; row < std::min(rows, first + kRowsPerPartial); ++row) {
-      const T* x = input + row * columns;
-      ForEachVector(columns, [&](int64_t j, auto lanes) FOOTHILL_INLINE {
-        Store(hn::Add(Load(partial + j, lanes), term(Load(x + j, lanes), j, lanes)), partial + j, lanes);
-      });
-    }
-    const Floats divisor = Splat(first + kRowsPerPartial >= rows ? static_cast<float>(rows) : 1);
-    ForEachVector(columns, [&](int64_t j, auto lanes) FOOTHILL_INLINE {
-      Store(hn::Div(hn::Add(Load(means + j, lanes), Load(partial + j, lanes)), divisor), means + j, lanes);
-    });
+// The sums are exact for equal values, so a constant column or row is centred at exactly zero.
+float MeanOf(const float* values, int64_t count) {
+  WideSums even, odd;
+  int64_t done = 0;
+  for (; done + 2 * kLanes <= count; done += 2 * kLanes) {
+    even.Add(Load(values + done));
+    odd.Add(Load(values + done + kLanes));
   }
+  ForEachVector(count - done,
+                [&](int64_t i, auto lanes) FOOTHILL_INLINE { even.Add(Load(values + done + i, lanes)); });
+  return static_cast<float>((even.Total() + odd.Total()) / static_cast<double>(count));
 }
 
 template <class T>
@@ -154,19 +145,19 @@ void NormalizeColumnsOf(const ascendc::ColumnNorm& norm) {
   const int64_t columns = norm.columns;
   ThreadScratch scratch;
   auto* mean = scratch.Take<float>(columns);
-  auto* variance = scratch.Take<float>(columns);
   auto* deviation = scratch.Take<float>(columns);
-  ColumnMeans(input, norm.rows, columns, mean, deviation,
-              [](Floats x, int64_t, auto) FOOTHILL_INLINE { return x; });
-  ColumnMeans(input, norm.rows, columns, variance, deviation,
-              [&](Floats x, int64_t j, auto lanes) FOOTHILL_INLINE {
-                const Floats centred = hn::Sub(x, Load(mean + j, lanes));
-                return hn::Mul(centred, centred);
-              });
   ForEachVector(columns, [&](int64_t j, auto lanes) FOOTHILL_INLINE {
-    Store(Load(mean + j, lanes), static_cast<T*>(norm.mean) + j, lanes);
-    Store(Load(variance + j, lanes), static_cast<T*>(norm.variance) + j, lanes);
-    Store(hn::Sqrt(hn::Add(Load(variance + j, lanes), Splat(norm.epsilon))), deviation + j, lanes);
+    const auto average = [&](const auto& term) FOOTHILL_INLINE {
+      WideSums sums;
+      for (int64_t row = 0; row < norm.rows; ++row) sums.Add(term(Load(input + row * columns + j, lanes)));
+      return sums.DividedBy(static_cast<double>(norm.rows));
+    };
+    const Floats centre = average([](Floats x) FOOTHILL_INLINE { return x; });
+    const Floats variance = average([&](Floats x) FOOTHILL_INLINE { return (x - centre) * (x - centre); });
+    Store(centre, mean + j, lanes);
+    Store(centre, static_cast<T*>(norm.mean) + j, lanes);
+    Store(variance, static_cast<T*>(norm.variance) + j, lanes);
+    Store(hn::Sqrt(variance + Splat(norm.epsilon)), deviation + j, lanes);
   });
   // A true division and no fused multiply-add: only this order gives the reference page's digits.
   for (int64_t row = 0; row < norm.rows; ++row) {
@@ -226,6 +217,8 @@ void MapFloats(Op op, Type type, void* dst, const void* a, const void* b, Scalar
 void ReduceFloatRows(Reduction reduction, Type type, void* results, const void* src, const Rows& rows) {
   FOOTHILL_DISPATCH(ReduceFloatRows)(reduction, type, results, src, rows);
 }
+
+float MeanOf(const float* values, int64_t count) { return FOOTHILL_DISPATCH(MeanOf)(values, count); }
 
 void NormalizeColumns(const ColumnNorm& norm) { FOOTHILL_DISPATCH(NormalizeColumns)(norm); }
 

@@ -19,6 +19,8 @@ void CastElements(AscendC::RoundMode mode, Type to, void* dst, Type from, const 
 
 // One result for each row. Floats are summed pairwise in float and rounded once; NaN wins an extreme.
 void ReduceRows(Reduction reduction, Type type, void* results, const void* src, const Rows& rows);
+// Exact for a run of equal values.
+float MeanOf(const float* values, int64_t count);
 // Where the extreme `value` of a run first occurs.
 int64_t FindFirst(Type type, const void* src, int64_t count, Scalar value);
 

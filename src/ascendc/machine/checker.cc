@@ -10,6 +10,7 @@
 #include <tuple>
 
 #include "ascendc/machine/global_memory.h"
+#include "core/fork_safe_mutex.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -19,8 +20,8 @@ const char* NameOf(Rule rule) {
                                  "gm-bounds", "tensor-bounds", "uninitialised", "copy-length",
                                  "queue",     "queue-depth",   "buffer-count",  "event",
                                  "range",     "type",          "shape",         "overlap",
-                                 "temporary", "deadlock",      "assertion"};
-  static_assert(kNames.size() == static_cast<size_t>(Rule::kAssertion) + 1);
+                                 "temporary", "deadlock",      "assertion",     "stack"};
+  static_assert(kNames.size() == static_cast<size_t>(Rule::kStack) + 1);
   return kNames[static_cast<size_t>(rule)];
 }
 
@@ -34,12 +35,21 @@ void PrintLine(const char* severity, std::string_view message) {
   std::fputs(Concat("foothill: ", severity, ": ", message, "\n").c_str(), stderr);
 }
 
-bool IsFirstInProcess(const CallSite& site, Rule rule) {
-  static auto* mutex = new std::mutex;
-  static auto* places = new std::set<std::tuple<std::string, int, Rule>>;
-  const std::lock_guard lock(*mutex);
-  return places->emplace(site.file, site.line, rule).second;
+struct Warnings {
+  ForkSafeMutex mutex;
+  std::set<std::tuple<std::string, int, Rule>> places;
+  std::set<std::tuple<std::string, Cause, Rule>> causes;  // by kernel
+};
+
+Warnings& warnings = *new Warnings;  // Never destroyed: streams may still be running at exit.
+
+bool IsFirstInProcess(const std::string& kernel, const CallSite& site, Rule rule, Cause cause) {
+  const std::lock_guard lock(warnings.mutex);
+  if (cause != kThisCall && !warnings.causes.emplace(kernel, cause, rule).second) return false;
+  return warnings.places.emplace(site.file, site.line, rule).second;
 }
+
+std::string AtPlace(const CallSite& site) { return site.line > 0 ? " at " + DescribePlace(site) : ""; }
 
 // A kernel's constant tables are in GM on the card.
 bool IsInLoadedImage(uintptr_t address) {
@@ -56,8 +66,16 @@ std::string DescribeQueue(const BufferSet& queue) {
 }
 
 std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem) {
-  return Concat("kernel ", core.launch.kernel_name, ", core ", core.index, ": ", call.name, " at ",
-                DescribePlace(call.site), ": ", problem, " [", NameOf(rule), "]");
+  return Concat("kernel ", core.launch.kernel_name, ", core ", core.index, ": ", call.name,
+                AtPlace(call.site), ": ", problem, " [", NameOf(rule), "]");
+}
+
+Error StackOverrun(const Core& core) {
+  const std::string problem =
+      Concat("its local variables and calls need more than the ", Fiber::kKernelStackBytes >> 10,
+             " KiB that it has here; keep large arrays in UB or GM");
+  return {ACL_ERROR_RT_VECTOR_CORE_EXCEPTION,
+          DescribeBreach(core, {"the stack overran", CallSite::Here("", 0)}, Rule::kStack, problem)};
 }
 
 void PrintError(std::string_view message) { PrintLine("error", message); }
@@ -68,11 +86,12 @@ void ExitWithError(std::string_view message) {
 }
 
 void Checker::OutsideKernel(const Call& call) {
-  const std::string place = call.site.line > 0 ? " at " + DescribePlace(call.site) : "";
-  ExitWithError(Concat(call.name, place,
+  ExitWithError(Concat(call.name, AtPlace(call.site),
                        " was called outside a kernel launch; start kernels with ICPU_RUN_KF, "
                        "ACLRT_LAUNCH_KERNEL or <<<...>>>"));
 }
+
+void Checker::FailStack(Core& core) { throw Error(core.failure.emplace(StackOverrun(core))); }
 
 void Checker::Throw(Rule rule, std::string_view problem) const {
   // Kept on the core as well, so that a kernel that catches exceptions still fails.
@@ -84,12 +103,31 @@ void Checker::FailRange(const char* name, int64_t value, int64_t low, int64_t hi
   Fail(Rule::kRange, name, " is ", value, ", but must be from ", low, " to ", high);
 }
 
-bool Checker::IsNewWarning(Rule rule) const {
+bool Checker::IsNewWarning(Rule rule, Cause cause) const {
   if (core.launch.check_level != CheckLevel::kOn) return core.launch.check_level == CheckLevel::kStrict;
-  const Core::WarnedPlace place{call.site.file, call.site.line, static_cast<int>(rule)};
-  if (std::find(core.warned.begin(), core.warned.end(), place) != core.warned.end()) return false;
-  core.warned.push_back(place);
-  return IsFirstInProcess(call.site, rule);
+  const Core::Warned warning{call.site.file, call.site.line, static_cast<int>(rule), cause};
+  if (std::find(core.warned.begin(), core.warned.end(), warning) != core.warned.end()) return false;
+  core.warned.push_back(warning);
+  return IsFirstInProcess(core.launch.kernel_name, call.site, rule, cause);
+}
+
+// All the buffers of a queue have one length.
+Cause Checker::CauseOf(const LocalView& view) const {
+  const BufferSet* set = BuffersOf(view);
+  return set != nullptr ? set->begin : view.buffer_begin;
+}
+
+// The argument that the tensor comes from, which is the nearest one below it in the same allocation.
+Cause Checker::CauseOf(const GlobalView& view) const {
+  const std::vector<uintptr_t>& arguments = core.launch.argument_addresses;
+  Cause cause = std::ssize(arguments) + static_cast<Cause>(view.allocation.end - view.allocation.begin);
+  uintptr_t nearest = std::max<uintptr_t>(view.allocation.begin, 1);
+  for (int64_t i = 0; i < std::ssize(arguments); ++i) {
+    if (arguments[i] < nearest || arguments[i] > reinterpret_cast<uintptr_t>(view.data)) continue;
+    nearest = arguments[i];
+    cause = i;
+  }
+  return cause;
 }
 
 void Checker::ShowWarning(Rule rule, std::string_view problem) const {
@@ -97,16 +135,21 @@ void Checker::ShowWarning(Rule rule, std::string_view problem) const {
   PrintLine("warning", DescribeBreach(core, call, rule, problem));
 }
 
+const BufferSet* Checker::BuffersOf(const LocalView& view) const {
+  const auto found = std::find_if(core.buffers.rbegin(), core.buffers.rend(), [&](const BufferSet& set) {
+    return set.id != 0 && set.bytes_each == view.buffer_end - view.buffer_begin &&
+           set.position == view.position && view.buffer_begin - set.begin < set.bytes_each * set.count;
+  });
+  return found != core.buffers.rend() ? &*found : nullptr;
+}
+
 std::string Checker::Describe(const char* name, const LocalView& view) const {
   std::string origin = Concat(NameOf(view.position), " tensor");
-  for (const BufferSet& set : core.buffers) {
-    const uint32_t offset = view.buffer_begin - set.begin;
-    if (set.id == 0 || set.bytes_each != view.buffer_end - view.buffer_begin ||
-        set.position != view.position || offset >= set.bytes_each * set.count) {
-      continue;
-    }
-    origin = set.is_queue ? Concat("buffer ", offset / set.bytes_each, " of ", DescribeQueue(set))
-                          : Concat("the ", NameOf(set.position), " TBuf set up at ", DescribePlace(set.site));
+  if (const BufferSet* set = BuffersOf(view)) {
+    origin = set->is_queue
+                 ? Concat("buffer ", (view.buffer_begin - set->begin) / set->bytes_each, " of ",
+                          DescribeQueue(*set))
+                 : Concat("the ", NameOf(set->position), " TBuf set up at ", DescribePlace(set->site));
   }
   return Concat(name, " (", origin, ", UB bytes ", view.buffer_begin, " to ", view.buffer_end, ")");
 }
@@ -136,20 +179,19 @@ void Checker::LeavesBuffer(const char* name, const LocalView& view, int64_t begi
     Fail(Rule::kUbBounds, access(), ", which is outside the ", kUbBytes, " bytes of UB");
   }
   core.NoteUbUse(begin + bytes);
-  Warn(Rule::kBufferBounds, [&] { return access() + ", which reaches beyond its buffer"; });
+  Warn(Rule::kBufferBounds, CauseOf(view), [&] { return access() + ", which reaches beyond its buffer"; });
 }
 
 uint8_t* Checker::Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const {
   const uintptr_t begin = reinterpret_cast<uintptr_t>(view.data) + static_cast<uintptr_t>(offset);
   if (bytes == 0) return core.ub();
   const AddressRange& allocation = view.allocation;
-  if (begin < allocation.begin || begin > allocation.end ||
-      static_cast<uint64_t>(bytes) > allocation.end - begin) {
-    LeavesAllocation(name, view, begin, bytes);
-  }
+  const bool leaves = begin < allocation.begin || begin > allocation.end ||
+                      static_cast<uint64_t>(bytes) > allocation.end - begin;
+  const bool in_padding = leaves && LeavesAllocation(name, view, begin, bytes);
   const int64_t declared = view.nibbles / 2 + (view.nibbles & 1);
-  if (view.sized && offset > declared - bytes) {
-    Warn(Rule::kTensorBounds, [&] {
+  if (!in_padding && view.sized && offset > declared - bytes) {
+    Warn(Rule::kTensorBounds, CauseOf(view), [&] {
       return Concat(name, " is used ", offset + bytes - declared,
                     " bytes beyond the size given to SetGlobalBuffer");
     });
@@ -157,7 +199,7 @@ uint8_t* Checker::Global(const char* name, const GlobalView& view, int64_t offse
   return reinterpret_cast<uint8_t*>(begin);
 }
 
-void Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin,
+bool Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin,
                                int64_t bytes) const {
   constexpr uintptr_t kNullPageBytes = 64 << 10;
   const std::optional<GlobalBlock> block =
@@ -168,7 +210,7 @@ void Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr
     // The bounds of ordinary host memory are unknown.
     Require(!core.launch.only_device_memory || IsInLoadedImage(begin), Rule::kGmBounds, name, " is used at ",
             reinterpret_cast<const void*>(begin), ", which is outside every GM allocation");
-    return;
+    return false;
   }
   const auto access = [&] {
     return Concat(name, " (the ", block->range.end - block->range.begin, " bytes from ", block->origin,
@@ -180,10 +222,9 @@ void Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr
       static_cast<uint64_t>(bytes) > block->tolerated_end - begin) {
     Fail(Rule::kGmBounds, access(), ", which is outside the GM allocation");
   }
-  if (begin + bytes > block->range.end) {
-    Warn(Rule::kGmBounds,
-         [&] { return access() + ", which reaches into the padding of its last 32-byte block"; });
-  }
+  if (begin + bytes <= block->range.end) return false;
+  Warn(Rule::kGmBounds, CauseOf(view), [&] { return access() + ", which reaches into its padding"; });
+  return true;
 }
 
 void WarnFieldWraps(const CallSite& site, int64_t value, uint64_t kept, int bits) {

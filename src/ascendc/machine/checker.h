@@ -1,6 +1,7 @@
 // The hardware's rules, and the wording of what breaks them.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -31,9 +32,17 @@ enum class Rule {
   kTemporary,
   kDeadlock,
   kAssertion,
+  kStack,
 };
 
+// The one mistake behind warnings at many lines of a kernel: one of these, or a number for one of its buffers
+// or arguments.
+using Cause = int64_t;
+constexpr Cause kThisCall = -2;
+constexpr Cause kWholeKernel = -1;
+
 std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem);
+Error StackOverrun(const Core& core);
 void PrintError(std::string_view message);
 // For mistakes that have no launch to fail.
 [[noreturn]] void ExitWithError(std::string_view message);
@@ -57,11 +66,17 @@ class Checker {
   // Bounds a count or a stride, so that arithmetic on it cannot overflow.
   void RequireCount(const char* name, int64_t value) const { RequireRange(name, value, 0, INT32_MAX); }
 
-  // `describe` is called only if the warning is shown: once for each place and rule.
+  // `describe` is called only if the warning is shown: once for each place and rule, and once for each cause.
+  template <class Describe>
+  void Warn(Rule rule, Cause cause, const Describe& describe) const {
+    if (IsNewWarning(rule, cause)) ShowWarning(rule, describe());
+  }
   template <class Describe>
   void Warn(Rule rule, const Describe& describe) const {
-    if (IsNewWarning(rule)) ShowWarning(rule, describe());
+    Warn(rule, kThisCall, describe);
   }
+  Cause CauseOf(const LocalView& view) const;
+  Cause CauseOf(const GlobalView& view) const;
 
   // Checks `bytes` from the start of an operand of a vector call or copy, and gives its address.
   uint8_t* Local(const char* name, const LocalView& view, int64_t bytes) const {
@@ -78,8 +93,8 @@ class Checker {
   // With no rule on alignment. `offset` is in bytes from the start of the tensor.
   uint8_t* LocalBytes(const char* name, const LocalView& view, int64_t offset, int64_t bytes) const {
     const uint64_t begin = UbOffset(view) + static_cast<uint64_t>(offset);
-    if (begin < view.buffer_begin || begin > view.buffer_end ||
-        bytes > static_cast<int64_t>(view.buffer_end - begin)) {
+    const uint64_t end = std::min<uint64_t>(view.buffer_end, kUbBytes);
+    if (begin < view.buffer_begin || begin > end || bytes > static_cast<int64_t>(end - begin)) {
       if (bytes == 0) return core.ub();
       LeavesBuffer(name, view, static_cast<int64_t>(begin), bytes);
     }
@@ -100,6 +115,7 @@ class Checker {
   static Core& CoreFor(const Call& call) {
     Core* core = Core::Current();
     if (core == nullptr) OutsideKernel(call);
+    if (core->HasOverrunStack()) FailStack(*core);
     return *core;
   }
   template <class... Parts>
@@ -108,14 +124,17 @@ class Checker {
   }
 
   [[noreturn]] static void OutsideKernel(const Call& call);
+  [[noreturn]] static void FailStack(Core& core);
   [[noreturn]] void Throw(Rule rule, std::string_view problem) const;
   [[noreturn]] void FailRange(const char* name, int64_t value, int64_t low, int64_t high) const;
-  bool IsNewWarning(Rule rule) const;
+  const BufferSet* BuffersOf(const LocalView& view) const;
+  bool IsNewWarning(Rule rule, Cause cause) const;
   void ShowWarning(Rule rule, std::string_view problem) const;
   void RequireAssigned(const char* name, const LocalView& view) const;
   void Misaligned(const char* name, const LocalView& view, bool only_warn) const;
   void LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
-  void LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin, int64_t bytes) const;
+  // Whether the access is in an allocation's padding.
+  bool LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin, int64_t bytes) const;
 };
 
 std::string DescribePlace(const CallSite& site);

@@ -4,6 +4,10 @@
 #include <atomic>
 #include <utility>
 
+#include "ascendc/machine/checker.h"
+#include "ascendc/machine/stack_watch.h"
+#include "runtime/device.h"
+
 namespace foothill::ascendc {
 namespace {
 
@@ -33,19 +37,28 @@ void Core::Main(void* core) {
 }
 
 void Core::Run() {
-  if (!fiber_) {
-    try {
-      fiber_ = Fiber::Take(&Main, this);
-    } catch (...) {
-      failure = CurrentError();
-      pause.reason = Pause::Reason::kFinished;
-      return;
-    }
+  try {
+    StackWatch::PrepareThread();
+    if (!fiber_) fiber_ = Fiber::Take(&Main, this);
+  } catch (...) {
+    failure = CurrentError();
+    pause.reason = Pause::Reason::kFinished;
+    return;
   }
-  Core* const outer = std::exchange(current_, this);
+  const KernelScope scope(launch.context);
+  current_ = this;
   fiber_->Resume();
-  current_ = outer;
+  current_ = nullptr;
   if (pause.reason == Pause::Reason::kFinished) fiber_.reset();
+  if (abandoned_ && !cancelled_) failure = StackOverrun(*this);
+}
+
+void Core::AbandonIfOverrun(uintptr_t address, uintptr_t stack_pointer) {
+  // The stack pointer shows a frame that has stepped over the whole guard.
+  if (!fiber_->IsInGuard(address) && !fiber_->IsBelowKernelStack(stack_pointer)) return;
+  abandoned_ = true;
+  pause.reason = Pause::Reason::kFinished;
+  fiber_->Suspend();
 }
 
 void Core::Cancel() {

@@ -25,7 +25,9 @@ struct LaunchInfo {
   int64_t block_count;
   uint64_t tiling_key;
   CheckLevel check_level;
+  aclrtContext context;
   uint8_t* workspace = nullptr;
+  std::vector<uintptr_t> argument_addresses;  // 0 for those that are no pointers
   std::vector<AddressRange> argument_allocations;
   // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
   bool only_device_memory = false;
@@ -82,6 +84,12 @@ class Core {
   // From the kernel's side: hands control to the scheduler until it lets this core go on.
   void Wait(const Pause& why);
 
+  // From a signal handler: if the fault comes of a stack overrun, fails the core and does not return.
+  void AbandonIfOverrun(uintptr_t address, uintptr_t stack_pointer);
+  bool HasOverrunStack() const {
+    return fiber_->IsBelowKernelStack(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+  }
+
   // Keeps this core's view of GM coherent with its own atomics, and notices polling.
   void BeforeGlobalAccess(const Call& call, uintptr_t begin, uintptr_t end, bool write);
 
@@ -113,13 +121,14 @@ class Core {
   std::array<uint8_t, kEventKinds> reserved_event_ids = {};
 
   // Warnings already given or suppressed, so that a loop does not take the process-wide lock.
-  struct WarnedPlace {
+  struct Warned {
     const char* file;
     int line;
     int rule;
-    bool operator==(const WarnedPlace&) const = default;
+    int64_t cause;
+    bool operator==(const Warned&) const = default;
   };
-  std::vector<WarnedPlace> warned;
+  std::vector<Warned> warned;
 
  private:
   static void Main(void* core);
@@ -128,6 +137,7 @@ class Core {
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Core* current_ = nullptr;
   Fiber::Lease fiber_;
   bool cancelled_ = false;
+  bool abandoned_ = false;
   int reads_in_slice_ = 0;
   AddressRange slice_{UINTPTR_MAX, 0};
   AddressRange previous_slice_;

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <ucontext.h>
-
+#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -12,6 +11,9 @@ namespace foothill::ascendc {
 // thread, so code on it must not hold the address of a thread_local across Suspend.
 class Fiber {
  public:
+  // What a kernel may use. The library's calls have more below it, so that none overruns holding a lock.
+  static constexpr size_t kKernelStackBytes = 1 << 20;
+
   struct Recycle {
     void operator()(Fiber* fiber) const;
   };
@@ -24,22 +26,34 @@ class Fiber {
   Fiber(const Fiber&) = delete;
   Fiber& operator=(const Fiber&) = delete;
 
-  // Returns when the job has returned or called Suspend.
+  // Returns when the job has returned or called Suspend. One that is never resumed is dropped, not unwound.
   void Resume();
   void Suspend();
 
-  uint8_t* ub() const { return ub_; }
+  uint8_t* ub() const { return stack_ + kStackBytes; }
   void NoteUbUse(int64_t end) { ub_used_ = end > ub_used_ ? end : ub_used_; }
 
- private:
-  Fiber();
-  static void Main(unsigned high, unsigned low);
+  bool IsBelowKernelStack(uintptr_t stack_pointer) const {
+    return stack_pointer < reinterpret_cast<uintptr_t>(ub() - kKernelStackBytes);
+  }
+  bool IsInGuard(uintptr_t address) const {
+    return reinterpret_cast<uintptr_t>(stack_) - 1 - address < guard_bytes_;
+  }
 
-  uint8_t* mapping_ = nullptr;
-  uint8_t* ub_ = nullptr;
+ private:
+  static constexpr size_t kStackBytes = kKernelStackBytes + (128 << 10);
+
+  Fiber();
+  void Start();
+
+  size_t guard_bytes_ = 0;
+  uint8_t* stack_ = nullptr;  // its lowest byte
   int64_t ub_used_ = 0;
-  ucontext_t own_{};
-  ucontext_t caller_{};
+  // The side that is not running. Its destructor would unwind the stack, which an overrun has left in no
+  // state for that.
+  union {
+    boost::context::fiber other_{};
+  };
   void (*job_)(void*) = nullptr;
   void* argument_ = nullptr;
 

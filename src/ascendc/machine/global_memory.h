@@ -9,7 +9,7 @@ namespace foothill::ascendc {
 
 struct GlobalBlock {
   AddressRange range;       // The bytes that were asked for.
-  uintptr_t tolerated_end;  // aclrtMalloc rounds up to a block on the card too.
+  uintptr_t tolerated_end;  // The end of the padding that the card would have added.
   const char* origin;
   bool freed;
 };

@@ -1,5 +1,6 @@
 #include "ascendc/detail/launch.h"
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
 #include <string_view>
@@ -9,8 +10,9 @@
 #include "ascendc/machine/scheduler.h"
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
+#include "runtime/device.h"
 #include "runtime/diagnostics/settings.h"
-#include "runtime/stream.h"
+#include "runtime/stream_registry.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -39,19 +41,27 @@ void CheckBlockCount(const LaunchInfo& launch) {
         launch.kernel_name, ": blockDim is ", launch.block_count, ", but must be from 1 to ", kMostBlocks);
 }
 
-// Returns whether an argument points into ordinary host memory.
-bool FindArgumentAllocations(LaunchInfo& launch) {
+void FindArgumentAllocations(LaunchInfo& launch) {
   bool any_device = false;
   bool any_host = false;
   for (int i = 0; i < launch.kernel.argument_count; ++i) {
     const auto address = reinterpret_cast<uintptr_t>(launch.kernel.pointers[i]);
+    launch.argument_addresses.push_back(address);
     if (address == 0) continue;
     const std::optional<GlobalBlock> block = FindGlobalBlock(address);
     (block ? any_device : any_host) = true;
     if (block && !block->freed) launch.argument_allocations.push_back(block->range);
   }
   launch.only_device_memory = any_device && !any_host;
-  return any_host;
+}
+
+// A kernel with no pointer argument may have its addresses in a struct, and GmAlloc's memory is not pinned.
+bool MayWriteOrdinaryMemory(const LaunchInfo& launch) {
+  const auto& allocations = launch.argument_allocations;
+  return !launch.only_device_memory ||
+         std::any_of(allocations.begin(), allocations.end(), [](AddressRange range) {
+           return !FindBlock(reinterpret_cast<const void*>(range.begin));
+         });
 }
 
 // For the log and the trace. Which bytes a kernel will touch is not known, so strict mode is told of none.
@@ -61,9 +71,33 @@ std::shared_ptr<TaskDetails> DetailsOf(const LaunchConfig& config) {
       TaskDetails{Concat("blockDim ", config.block_dim), config.kernel_name});
 }
 
-// Most hosts ignore what a launch returns, so failures are printed as well.
-uint32_t Reported(Route route, FunctionRef<void()> body) {
-  const int32_t status = Guard(NameOf(route), body);
+// Leaves the exception being handled for the next synchronisation: of the stream if that is a valid one, or
+// else of the device.
+void RememberForNextWait(aclrtStream handle) {
+  for (aclrtStream candidate : {handle, aclrtStream{}}) {
+    std::shared_ptr<Stream> stream;
+    try {
+      stream = FindStream(candidate);
+    } catch (const Error&) {
+      continue;
+    }
+    return stream->failures()->RememberCurrentError(nullptr);
+  }
+}
+
+// Most hosts ignore what a launch returns, and <<<...>>> has no result, so failures are printed as well.
+uint32_t Reported(const LaunchConfig& config, FunctionRef<void()> body) {
+  const Route route = config.route;
+  const int32_t status = Guard(NameOf(route), [&] {
+    try {
+      body();
+    } catch (...) {
+      const bool kernel_ran = CurrentError().code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
+      if (route == Route::kChevrons || (route == Route::kStub && kernel_ran))
+        RememberForNextWait(config.stream);
+      throw;
+    }
+  });
   if (status == ACL_SUCCESS) return status;
   if (route == Route::kCpuDebug) ExitWithError(RecentErrorMessage());
   if (route != Route::kTry) PrintError(RecentErrorMessage());
@@ -75,7 +109,7 @@ uint32_t Reported(Route route, FunctionRef<void()> body) {
 void SetTilingKey(uint64_t key) { next_tiling_key = key; }
 
 uint32_t RefuseArgument(const LaunchConfig& config, int position) {
-  return Reported(config.route, [&] {
+  return Reported(config, [&] {
     Fail(ACL_ERROR_RT_PARAM_INVALID, "kernel ", config.kernel_name, ": argument ", position,
          " is passed by value, but was given a null pointer or a value of another type");
   });
@@ -83,14 +117,17 @@ uint32_t RefuseArgument(const LaunchConfig& config, int position) {
 
 uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
   std::unique_ptr<void, void (*)(void*)> closure(kernel.closure, kernel.destroy);
-  return Reported(config.route, [&] {
+  return Reported(config, [&] {
     Check(Core::Current() == nullptr, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "kernel ", config.kernel_name,
           " was launched from inside another kernel");
     RequireCpuDevice("an Ascend C kernel");
-    NoteFirstUse();
-    LaunchInfo launch{config.kernel_name, kernel, config.block_dim, next_tiling_key,
-                      CheckLevelFromEnvironment()};
-    const bool uses_host_memory = FindArgumentAllocations(launch);
+    LaunchInfo launch{config.kernel_name,
+                      kernel,
+                      config.block_dim,
+                      next_tiling_key,
+                      CheckLevelFromEnvironment(),
+                      KernelScope::ContextOfThisThread()};
+    FindArgumentAllocations(launch);
     if (config.workspace_from_end > 0 && config.workspace_from_end <= kernel.argument_count) {
       launch.workspace = static_cast<uint8_t*>(
           const_cast<void*>(kernel.pointers[kernel.argument_count - config.workspace_from_end]));
@@ -100,8 +137,9 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
     if (config.route == Route::kCpuDebug || config.route == Route::kTry) return RunBlocks(launch);
 
     const std::shared_ptr<Stream> stream = ResolveStream(config.stream);
+    const bool writes_ordinary_memory = MayWriteOrdinaryMemory(launch);
     auto work = [launch = std::move(launch), owner = std::shared_ptr<void>(std::move(closure)),
-                 prints = stream->is_asynchronous()] {
+                 prints = stream->is_asynchronous() && !Diagnostics::Get().blocking] {
       try {
         CheckBlockCount(launch);
         RunBlocks(launch);
@@ -112,7 +150,7 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
     };
     stream->Enqueue({.call = NameOf(config.route),
                      .work = std::move(work),
-                     .writes_ordinary_memory = uses_host_memory,
+                     .writes_ordinary_memory = writes_ordinary_memory,
                      .details = DetailsOf(config)});
   });
 }

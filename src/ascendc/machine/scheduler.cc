@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "ascendc/machine/checker.h"
-#include "core/float_mode.h"
+#include "ascendc/machine/stack_watch.h"
 #include "core/parallel.h"
 
 namespace foothill::ascendc {
@@ -148,7 +148,7 @@ class Scheduler {
 }  // namespace
 
 void RunBlocks(const LaunchInfo& launch) {
-  const DefaultFloatMode float_mode;
+  const StackWatch watch;
   Scheduler(launch).Run();
 }
 

@@ -61,6 +61,39 @@ HWY_INLINE Floats AddExactly(Ints a, Ints b) {
   return hn::MulAdd(ToFloats(high), Splat(65536), ToFloats(a + b - hn::ShiftLeft<16>(high)));
 }
 
+// A sum for each lane, kept in double. Up to 2^29 equal terms add up exactly.
+class WideSums {
+ public:
+  HWY_INLINE WideSums() : low_(hn::Zero(Tag())), high_(hn::Zero(Tag())) {}
+
+  HWY_INLINE void Add(Floats v) {
+#if HWY_TARGET == HWY_SCALAR
+    low_ = hn::Add(low_, hn::PromoteTo(Tag(), v));
+#else
+    low_ = hn::Add(low_, hn::PromoteTo(Tag(), hn::LowerHalf(HalfTag(), v)));
+    high_ = hn::Add(high_, hn::PromoteTo(Tag(), hn::UpperHalf(HalfTag(), v)));
+#endif
+  }
+
+  HWY_INLINE double Total() const { return hn::GetLane(hn::SumOfLanes(Tag(), hn::Add(low_, high_))); }
+
+  HWY_INLINE Floats DividedBy(double divisor) const {
+    const auto low = hn::DemoteTo(HalfTag(), hn::Div(low_, hn::Set(Tag(), divisor)));
+#if HWY_TARGET == HWY_SCALAR
+    return low;
+#else
+    return hn::Combine(FloatTag(), hn::DemoteTo(HalfTag(), hn::Div(high_, hn::Set(Tag(), divisor))), low);
+#endif
+  }
+
+ private:
+  using Tag = hn::ScalableTag<double>;
+  using HalfTag = hn::Rebind<float, Tag>;
+
+  hn::Vec<Tag> low_;
+  hn::Vec<Tag> high_;
+};
+
 // Replaces the lanes past the end, so that they do not disturb a reduction.
 HWY_INLINE Floats Padded(Floats v, AllLanes /*lanes*/, Floats /*padding*/ = Zeros()) { return v; }
 HWY_INLINE Floats Padded(Floats v, FirstLanes lanes, Floats padding = Zeros()) {

@@ -10,6 +10,7 @@
 #include "core/error.h"
 #include "runtime/descriptors.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
@@ -52,7 +53,8 @@ std::string DescribeLeaks() {
 
 // As a library destructor it runs after the program's static destructors, which may still release things.
 [[gnu::destructor]] void Report() noexcept {
-  if (reporting_process != getpid()) return;
+  // Releases do nothing once a kernel has called exit.
+  if (reporting_process != getpid() || KernelScope::IsActive()) return;
   try {
     const std::string leaks = DescribeLeaks();
     if (!leaks.empty()) std::fprintf(stderr, "foothill: strict mode: leaked at exit: %s\n", leaks.c_str());
@@ -63,6 +65,8 @@ std::string DescribeLeaks() {
 
 }  // namespace
 
-void ReportLeaksAtExit() { reporting_process = getpid(); }
+void WatchForLeaks() {
+  [[maybe_unused]] static const pid_t watched = reporting_process = Diagnostics::Get().strict ? getpid() : 0;
+}
 
 }  // namespace foothill

@@ -2,7 +2,8 @@
 
 namespace foothill {
 
-// Makes this process list, as it exits, the handles and memory that it has not released.
-void ReportLeaksAtExit();
+// Called once the process holds a handle or memory. In strict mode it will list, as it exits, those that it
+// has not released.
+void WatchForLeaks();
 
 }  // namespace foothill

@@ -1,5 +1,6 @@
 #include "runtime/diagnostics/observer.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <array>
@@ -13,6 +14,7 @@
 #include <set>
 
 #include "core/error.h"
+#include "core/fork_safe_mutex.h"
 #include "core/parallel.h"
 #include "runtime/diagnostics/settings.h"
 
@@ -58,21 +60,32 @@ std::string NameOf(const StreamIdentity& stream) {
 // a crash.
 class Trace {
  public:
-  explicit Trace(std::string path) {
-    if (const size_t mark = path.find("%p"); mark != std::string::npos)
-      path.replace(mark, 2, std::to_string(getpid()));
-    file_ = std::fopen(path.c_str(), "we");
-    if (file_ == nullptr)
-      Fail(ACL_ERROR_INVALID_FILE, "FOOTHILL_TRACE is \"", path,
-           "\", which cannot be written: ", std::strerror(errno));
-    is_seekable_ = std::fseek(file_, 0, SEEK_SET) == 0;
-    Write(Concat(R"([{"ph":"M","name":"process_name","pid":)", getpid(), R"(,"args":{"name":"Foothill"}})"));
+  // In a forked child this takes a file of its own if the name has %p, and otherwise shares the parent's.
+  void Open(std::string path) {
+    const std::lock_guard lock(mutex_);
+    if (process_ == getpid()) return;
+    const size_t mark = path.find("%p");
+    const bool shares_file = file_ >= 0 && mark == std::string::npos;
+    if (mark != std::string::npos) path.replace(mark, 2, std::to_string(getpid()));
+    const std::string name = Concat(shares_file ? ",\n" : "[", R"({"ph":"M","name":"process_name","pid":)",
+                                    getpid(), R"(,"args":{"name":"Foothill"}})");
+    if (!shares_file) {
+      if (file_ >= 0) close(file_);
+      file_ = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+      if (file_ < 0)
+        Fail(ACL_ERROR_INVALID_FILE, "FOOTHILL_TRACE is \"", path,
+             "\", which cannot be written: ", std::strerror(errno));
+      is_seekable_ = lseek(file_, 0, SEEK_SET) == 0;
+    }
+    Write(name);
+    named_streams_.clear();
+    process_ = getpid();
   }
 
   void Add(const StreamIdentity& stream, const char* call, Clock::time_point start, Clock::duration duration,
            const std::string& note) {
-    const std::string place = Concat(R"("pid":)", getpid(), R"(,"tid":)", stream.number);
     const std::lock_guard lock(mutex_);
+    const std::string place = Concat(R"("pid":)", process_, R"(,"tid":)", stream.number);
     if (named_streams_.insert(stream.number).second) {
       Write(Concat(",\n", R"({"ph":"M","name":"thread_name",)", place, R"(,"args":{"name":)",
                    Quoted(NameOf(stream)), "}}"));
@@ -83,23 +96,33 @@ class Trace {
   }
 
  private:
-  void Write(const std::string& text) {
-    std::fputs(text.c_str(), file_);
+  // Processes that share the file share its position too, so they take turns.
+  void Write(const std::string& text) const {
+    struct flock turn {};
+    turn.l_type = F_WRLCK;
+    fcntl(file_, F_SETLKW, &turn);
     // A pipe goes without the bracket, which the format allows.
-    if (is_seekable_ && std::fputs("]\n", file_) >= 0) std::fseek(file_, -2, SEEK_CUR);
-    std::fflush(file_);
+    dprintf(file_, "%s%s", text.c_str(), is_seekable_ ? "]\n" : "");
+    if (is_seekable_) lseek(file_, -2, SEEK_CUR);
+    turn.l_type = F_UNLCK;
+    fcntl(file_, F_SETLK, &turn);
   }
 
-  std::FILE* file_;
+  ForkSafeMutex mutex_;
+  pid_t process_ = 0;
+  int file_ = -1;
   bool is_seekable_ = false;
-  std::mutex mutex_;
   std::set<uint64_t> named_streams_;
 };
 
+Trace& the_trace = *new Trace;  // Never destroyed: calls may come from static destructors.
+
+// Null if there is to be none.
 Trace* TheTrace() {
   const std::string& path = Diagnostics::Get().trace_path;
-  static Trace* const trace = path.empty() ? nullptr : new Trace(path);
-  return trace;
+  if (path.empty()) return nullptr;
+  the_trace.Open(path);
+  return &the_trace;
 }
 
 }  // namespace

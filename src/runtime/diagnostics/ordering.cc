@@ -4,6 +4,8 @@
 #include <mutex>
 
 #include "core/error.h"
+#include "core/fork_safe_mutex.h"
+#include "runtime/diagnostics/pending_uses.h"
 #include "runtime/diagnostics/settings.h"
 
 namespace foothill::ordering {
@@ -11,59 +13,42 @@ namespace {
 
 constexpr int32_t kCode = ACL_ERROR_RT_PARAM_INVALID;
 
-struct Use {
-  Access access;
-  const char* call;
-  uint64_t stream;
-  uint64_t task;
-};
-
 struct Ledger {
-  std::mutex mutex;
+  ForkSafeMutex mutex;
   uint64_t last_task = 0;
   std::map<uint64_t, Horizon> horizons;
-  // The uses that the host has not waited for, by the block that they lie in; 0 stands for all other memory.
-  std::map<uintptr_t, std::vector<Use>> pending;
+  std::map<uint64_t, PendingUses> pending;  // for each stream, the uses that the host has not waited for
 };
 
-Ledger& TheLedger() {
-  static auto* ledger = new Ledger;  // Never destroyed: calls may come from static destructors.
-  return *ledger;
-}
-
-uintptr_t BlockOf(const Access& access) {
-  const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(access.address));
-  return block ? block->begin : 0;
-}
-
-bool Covers(const Horizon& horizon, const Use& use) {
-  const auto known = horizon.find(use.stream);
-  return known != horizon.end() && known->second >= use.task;
-}
+Ledger& the_ledger = *new Ledger;  // Never destroyed: calls may come from static destructors.
 
 const char* Verb(const Access& access) { return access.writes ? "writes" : "reads"; }
 
+// Calls refuse(stream, use) for a conflicting use that `ordered` does not cover.
+template <class Refuse>
+void FindConflict(const Ledger& ledger, const Access& access, const Horizon& ordered, const Refuse& refuse) {
+  for (const auto& [stream, uses] : ledger.pending) {
+    const auto known = ordered.find(stream);
+    if (const Use* use = uses.ConflictAfter(known != ordered.end() ? known->second : 0, access))
+      refuse(stream, *use);
+  }
+}
+
 void CheckAgainstPending(const Ledger& ledger, const std::vector<Access>& accesses, const Horizon& ordered,
                          const char* remedy) {
-  if (ledger.pending.empty()) return;
   for (const Access& access : accesses) {
-    const auto uses = ledger.pending.find(BlockOf(access));
-    if (uses == ledger.pending.end()) continue;
-    for (const Use& use : uses->second) {
-      if (!(access.writes || use.access.writes) || Covers(ordered, use) ||
-          !Overlap(access.view(), use.access.view()))
-        continue;
+    FindConflict(ledger, access, ordered, [&](uint64_t stream, const Use& use) {
       Fail(kCode, "strict mode: this call ", Verb(access), " ", access.name, " while ", use.call,
-           ", queued on stream ", use.stream, ", ", Verb(use.access), " the same bytes as its ",
-           use.access.name, "; ", remedy);
-    }
+           ", queued on stream ", stream, ", ", Verb(use.access), " the same bytes as its ", use.access.name,
+           "; ", remedy);
+    });
   }
 }
 
 void Forget(Ledger& ledger, const Horizon& finished) {
-  for (auto block = ledger.pending.begin(); block != ledger.pending.end();) {
-    std::erase_if(block->second, [&](const Use& use) { return Covers(finished, use); });
-    block = block->second.empty() ? ledger.pending.erase(block) : std::next(block);
+  for (const auto& [stream, task] : finished) {
+    if (const auto uses = ledger.pending.find(stream); uses != ledger.pending.end())
+      uses->second.ForgetUpTo(task);
   }
 }
 
@@ -71,8 +56,8 @@ void Forget(Ledger& ledger, const Horizon& finished) {
 template <class Body>
 void WithLedger(const Body& body) {
   if (!Diagnostics::Get().strict) return;
-  const std::lock_guard lock(TheLedger().mutex);
-  body(TheLedger());
+  const std::lock_guard lock(the_ledger.mutex);
+  body(the_ledger);
 }
 
 }  // namespace
@@ -85,16 +70,7 @@ void Queue(const StreamIdentity& stream, const char* call, const std::vector<Acc
     // Work on the null stream is finished when its call returns.
     if (stream.is_null_stream) return;
     const uint64_t task = horizon[stream.number] = ++ledger.last_task;
-    for (const Access& access : accesses) {
-      std::vector<Use>& uses = ledger.pending[BlockOf(access)];
-      // A loop that never waits must not make the list grow.
-      const auto repeated = std::find_if(uses.begin(), uses.end(), [&](const Use& use) {
-        return use.access.address == access.address && use.stream == stream.number &&
-               use.access.writes == access.writes && use.access.element_size == access.element_size &&
-               use.access.layout == access.layout;
-      });
-      (repeated != uses.end() ? *repeated : uses.emplace_back()) = {access, call, stream.number, task};
-    }
+    for (const Access& access : accesses) ledger.pending[stream.number].Add({access, call, task});
   });
 }
 
@@ -121,6 +97,7 @@ void HostWaited(const Horizon& horizon) {
 void ForgetStream(uint64_t stream) {
   WithLedger([&](Ledger& ledger) {
     if (auto own = ledger.horizons.extract(stream)) Forget(ledger, own.mapped());
+    ledger.pending.erase(stream);
     for (auto& other : ledger.horizons) other.second.erase(stream);
   });
 }
@@ -134,11 +111,12 @@ void HostAccesses(const std::vector<Access>& accesses) {
 
 void HostFrees(const char* name, const MemoryBlock& block) {
   WithLedger([&](Ledger& ledger) {
-    const auto uses = ledger.pending.find(block.begin);
-    if (uses == ledger.pending.end() || uses->second.empty()) return;
-    const Use& use = uses->second.back();
-    Fail(kCode, "strict mode: ", name, " is freed while ", use.call, ", queued on stream ", use.stream, ", ",
-         Verb(use.access), " it as its ", use.access.name, "; call aclrtSynchronizeStream first");
+    const Access whole = Access::Bytes(name, reinterpret_cast<const void*>(block.begin),
+                                       static_cast<int64_t>(block.padded_size), true);
+    FindConflict(ledger, whole, {}, [&](uint64_t stream, const Use& use) {
+      Fail(kCode, "strict mode: ", name, " is freed while ", use.call, ", queued on stream ", stream, ", ",
+           Verb(use.access), " it as its ", use.access.name, "; call aclrtSynchronizeStream first");
+    });
   });
 }
 

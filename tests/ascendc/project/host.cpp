@@ -1,3 +1,4 @@
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <string>
@@ -27,6 +28,8 @@ int main() {
   habits::Store(stream, gm);
   EXPECT(ACLRT_LAUNCH_KERNEL(tanh)(1, stream, gm, 3, 0.5) == 0);
   EXPECT(aclrtSynchronizeStream(stream) == 0 && gm[0] > 1.4999F && gm[0] < 1.5F && gm[2] == 6);
+  EXPECT(std::tanh(double{gm[2]}) > 0.99 &&
+         std::tanh(double{gm[2]}) < 1);  // The C library's, not the kernel.
 
   // The struct is copied at the launch, so the host may change it at once.
   float pair[] = {0, 18};

@@ -1,0 +1,61 @@
+#include "runtime/diagnostics/pending_uses.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace foothill::ordering {
+
+PendingUses::Place PendingUses::Place::Of(const Access& access) {
+  const uintptr_t begin = access.address + access.layout.LowestOffset() * access.element_size;
+  const uintptr_t end = access.address + (access.layout.HighestOffset() + 1) * access.element_size;
+  return {access.writes, static_cast<int>(std::bit_width(end - begin)), begin, end};
+}
+
+void PendingUses::Add(const Use& use) {
+  const Place place = Place::Of(use.access);
+  for (auto [same, end] = by_place_.equal_range(place); same != end; ++same) {
+    Use& earlier = same->second->use;
+    if (earlier.access.element_size != use.access.element_size || earlier.access.layout != use.access.layout)
+      continue;
+    earlier = use;
+    return by_age_.splice(by_age_.end(), by_age_, same->second);
+  }
+  // Apart at first, so that running out of memory leaves the two in step.
+  ByAge added{{use, {}}};
+  added.front().place = by_place_.emplace(place, added.begin());
+  by_age_.splice(by_age_.end(), added);
+}
+
+void PendingUses::ForgetUpTo(uint64_t task) {
+  for (; !by_age_.empty() && by_age_.front().use.task <= task; by_age_.pop_front())
+    by_place_.erase(by_age_.front().place);
+}
+
+const Use* PendingUses::ConflictAfter(uint64_t task, const Access& access) const {
+  const auto conflicts = [&](const Use& use) {
+    return use.task > task && (access.writes || use.access.writes) &&
+           Overlap(access.view(), use.access.view());
+  };
+  // Where events order the streams, few uses are late enough, however many share the bytes.
+  constexpr int kFewUses = 32;
+  auto latest = by_age_.rbegin();
+  for (int seen = 0; seen < kFewUses; ++seen, ++latest) {
+    if (latest == by_age_.rend() || latest->use.task <= task) return nullptr;
+    if (conflicts(latest->use)) return &latest->use;
+  }
+
+  const Place wanted = Place::Of(access);
+  for (auto group = by_place_.lower_bound({!access.writes, 0, 0, 0}); group != by_place_.end();) {
+    const bool writes = group->first.writes;
+    const int size_class = group->first.size_class;
+    const uintptr_t earliest = wanted.begin - std::min(wanted.begin, uintptr_t{1} << size_class);
+    const auto end = by_place_.lower_bound({writes, size_class, wanted.end, 0});
+    for (auto near = by_place_.lower_bound({writes, size_class, earliest, 0}); near != end; ++near) {
+      if (conflicts(near->second->use)) return &near->second->use;
+    }
+    group = by_place_.lower_bound({writes, size_class + 1, 0, 0});
+  }
+  return nullptr;
+}
+
+}  // namespace foothill::ordering

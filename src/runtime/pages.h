@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+namespace foothill {
+
+// Owns the bytes of one block of device or pinned memory.
+class Pages {
+ public:
+  static constexpr size_t kAlignment = 512;
+
+  explicit Pages(size_t size);
+  ~Pages();
+  Pages(const Pages&) = delete;
+  Pages& operator=(const Pages&) = delete;
+
+  // Null if the system refused.
+  void* data() const { return data_; }
+
+  // Large blocks then occupy only addresses.
+  void GiveBackContents();
+
+ private:
+  void* data_ = nullptr;
+  char* mapping_ = nullptr;  // null for a small block
+  size_t mapping_size_ = 0;
+};
+
+}  // namespace foothill

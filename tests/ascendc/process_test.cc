@@ -1,0 +1,198 @@
+// Kernels and the process around them: stacks, signals, exit, and failures that no launch returns.
+#include <unistd.h>
+
+#include <atomic>
+#include <cfenv>
+#include <csignal>
+
+#include "harness.h"
+#include "process/child.h"
+
+namespace ascendc_test {
+namespace {
+
+using foothill::test::InChild;
+using foothill::test::Must;
+using foothill::test::WithVariable;
+
+// What foothill-ascendc makes of kernel<<<blocks, nullptr, stream>>>(arguments...).
+template <class... Parameters, class... Arguments>
+uint32_t Queue(void (*kernel)(Parameters...), int blocks, aclrtStream stream, Arguments... arguments) {
+  return engine_::ConvertAndBind({"queued", engine_::Route::kChevrons, blocks, stream}, kernel, arguments...);
+}
+
+template <size_t kBytes>
+void UseStack() {
+  volatile char array[kBytes];
+  array[0] = 1;
+  array[kBytes - 1] = array[0];
+}
+
+// Each level makes a checked call if asked to, so that the library finds the overrun before the guard does.
+int Recurse(int depth, bool calls) {
+  volatile char frame[1000] = {};
+  return depth == 0 ? 0 : Recurse(depth - 1, calls) + frame[0] + (calls ? GetBlockNum() : 0);
+}
+
+TEST(Stack, AnOverrunOfAnySizeFailsItsLaunchAndHarmsNoOther) {
+  for (const auto overrun : {UseStack<1280 << 10>, UseStack<40 << 20>, UseStack<1 << 30>,
+                             +[] { Recurse(1 << 20, false); }, +[] { Recurse(1 << 20, true); }}) {
+    const auto kernel = [&] {
+      SyncAll();
+      if (GetBlockIdx() == 2) overrun();
+      SyncAll();
+    };
+    EXPECT_THAT(FailureOf(kernel, 4), AllOf(HasSubstr("kernel body, core 2"), HasSubstr("[stack]")));
+    OnCores(4, UseStack<1000 << 10>);
+  }
+}
+
+TEST(Stack, OtherFaultsStillGoToTheApplication) {
+  InChild([] {
+    const auto handler = [](int) { _exit(testing::Test::HasFailure() ? 1 : 0); };
+    std::signal(SIGSEGV, handler);
+    EXPECT_THAT(FailureOf(UseStack<2 << 20>), HasSubstr("[stack]"));
+    EXPECT_EQ(std::signal(SIGSEGV, handler), +handler) << "the launch has left its own handler behind";
+    OnCores(1, [] {
+      const volatile uintptr_t address = 64;
+      *reinterpret_cast<volatile int*>(address) = 1;
+    });
+    _exit(1);
+  });
+}
+
+TEST(Fibres, LeaveTheSignalMaskAndTheFloatModeAlone) {
+  InChild([] {
+    Must(foothillSetNumThreads(1));
+    OnCores(4, [] { std::fesetround(FE_UPWARD), SyncAll(); });
+    EXPECT_EQ(std::fegetround(), FE_TONEAREST);
+    sigset_t mask;
+    sigfillset(&mask);
+    sigdelset(&mask, SIGALRM);
+    pthread_sigmask(SIG_BLOCK, &mask, nullptr);
+    raise(SIGUSR1);
+    OnCores(4, [] {
+      SyncAll();
+      EXPECT_EQ(std::fegetround(), FE_TONEAREST);
+    });
+    EXPECT_THAT(FailureOf(UseStack<2 << 20>), HasSubstr("[stack]"));
+    pthread_sigmask(SIG_BLOCK, nullptr, &mask);
+    EXPECT_EQ(sigismember(&mask, SIGSEGV) + sigismember(&mask, SIGUSR1), 2);
+  });
+}
+
+void GiveUp() { Trap(); }
+void TakeStruct(BatchNormTiling /*tiling*/) {}
+
+TEST(Launches, WithNoResultLeaveTheirFailureForTheNextWait) {
+  for (const char* blocking : {"0", "1"}) {
+    const std::string printed = WithVariable("ASCEND_LAUNCH_BLOCKING", blocking, [] {
+      aclrtStream created = nullptr;
+      Must(aclrtCreateStream(&created));
+      for (aclrtStream stream : {created, aclrtStream{}}) {
+        Queue(GiveUp, 1, stream);
+        EXPECT_EQ(aclrtSynchronizeStream(stream), 507035);
+        Queue(GiveUp, 0, stream);
+        EXPECT_EQ(aclrtSynchronizeDevice(), 107000);
+        Queue(TakeStruct, 1, stream, static_cast<BatchNormTiling*>(nullptr));
+        EXPECT_EQ(aclrtSynchronizeStream(stream), 107000);
+        EXPECT_EQ(aclrtSynchronizeDevice(), 0);
+      }
+      Must(aclrtDestroyStream(created));
+      Queue(GiveUp, 1, created);
+      EXPECT_EQ(aclrtResetDevice(0), 107017);
+    });
+    EXPECT_EQ(std::count(printed.begin(), printed.end(), '\n'), 7) << printed;
+  }
+}
+
+// Those that do not leave keep running, as do the threads that wait for them.
+void Leave(int64_t leaver) {
+  if (GetBlockIdx() == leaver) std::exit(0);
+  sleep(100);
+}
+
+TEST(Exit, FromAKernelRunsHandlersThatWaitAndRelease) {
+  for (const bool on_null_stream : {false, true}) {
+    for (const int64_t leaver : {0, 1}) {
+      WithVariable("FOOTHILL_NUM_THREADS", "2", [&] {
+        static aclrtStream stream = nullptr;
+        static void* block = nullptr;
+        Must(aclrtCreateStream(&stream));
+        Must(aclrtMalloc(&block, 64, ACL_MEM_MALLOC_HUGE_FIRST));
+        std::atexit([] {
+          if ((aclrtSynchronizeStream(stream) | aclrtFree(block) | aclrtDestroyStream(stream) |
+               aclrtResetDevice(0) | aclFinalize()) != 0)
+            _exit(2);
+        });
+        Queue(Leave, 2, on_null_stream ? nullptr : stream, leaver);
+        aclrtSynchronizeDevice();
+        _exit(3);
+      });
+    }
+  }
+}
+
+struct Target {
+  float* address;
+};
+
+void WriteSlowly(Target target) {
+  usleep(20000);
+  *target.address = 9;
+}
+
+TEST(Launches, FinishBeforeALaterCopyReadsWhatTheyWrite) {
+  WithVariable("FOOTHILL_CHECK", "default", [] {
+    aclrtStream stream = nullptr;
+    float source = 0, arrived = 0;
+    Must(aclrtCreateStream(&stream));
+    Queue(WriteSlowly, 1, stream, Target{&source});
+    Must(aclrtMemcpyAsync(&arrived, 4, &source, 4, ACL_MEMCPY_HOST_TO_HOST, stream));
+    Must(aclrtDestroyStream(stream));
+    EXPECT_EQ(arrived, 9);
+  });
+}
+
+std::atomic<bool> allocated = false;
+
+void LookUpUntilAllocated(uintptr_t address) {
+  for (GlobalTensor<float> gm; !allocated; usleep(100)) gm.SetGlobalBuffer(reinterpret_cast<float*>(address));
+}
+
+TEST(Launches, ThatFillTheTeamHoldUpNeitherAllocationsNorOtherStreams) {
+  WithVariable("FOOTHILL_CHECK", "strict", [] {
+    aclrtStream busy = nullptr, other = nullptr;
+    void* block = nullptr;
+    Must(foothillSetNumThreads(2));
+    Must(aclrtCreateStream(&busy));
+    Must(aclrtCreateStream(&other));
+    Queue(LookUpUntilAllocated, 2, busy, 4096);
+    usleep(20000);
+    Must(aclrtMalloc(&block, 8 << 20, ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtMemsetAsync(block, 8 << 20, 0, 8 << 20, other));
+    Must(aclrtSynchronizeStream(other));
+    allocated = true;
+  });
+}
+
+TEST(Checker, LetsAKernelReachTheCardsPaddingAndNoFurther) {
+  const auto failure = [](decltype(aclrtMalloc) allocate, int bytes) {
+    void* block = nullptr;
+    Must(allocate(&block, 100, ACL_MEM_MALLOC_HUGE_FIRST));
+    return FailureOf([&] {
+      GlobalTensor<uint8_t> gm;
+      gm.SetGlobalBuffer(static_cast<uint8_t*>(block), 100);
+      DataCopy(LocalTensor<uint8_t>(TPosition::VECIN, 0, 256), gm, bytes);
+    });
+  };
+  const std::string printed = WithVariable("FOOTHILL_ASCENDC_CHECK", "on", [&] {
+    EXPECT_EQ(failure(aclrtMalloc, 160), "");
+    EXPECT_THAT(failure(aclrtMalloc, 192), HasSubstr("[gm-bounds]"));
+    EXPECT_THAT(failure(aclrtMallocAlign32, 160), HasSubstr("[gm-bounds]"));
+  });
+  EXPECT_THAT(printed, testing::EndsWith("which reaches into its padding [gm-bounds]\n"));
+}
+
+}  // namespace
+}  // namespace ascendc_test
