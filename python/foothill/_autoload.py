@@ -33,7 +33,7 @@ def load_if_built() -> None:
     if "torch_npu" in sys.modules or machine_has_gpu():
         return
     try:
-        if _marker().exists() and cache.library_path().exists():
+        if _marker().exists() and cache.is_whole(cache.library_path()):
             importlib.import_module("torch_npu")
     except Exception as error:  # `import torch` must survive anything that is wrong with Foothill
         warnings.warn(f"Foothill could not load torch_npu: {error}", stacklevel=2)

@@ -17,7 +17,9 @@ def _pytorch_status() -> str:
     from foothill._bridge import cache
 
     library = cache.library_path()
-    state = f"bridge at {library}" if library.exists() else "bridge not built yet (see `foothill build`)"
+    state = (
+        f"bridge at {library}" if cache.is_whole(library) else "bridge not built yet (see `foothill build`)"
+    )
     return f"{torch.__version__}, {state}"
 
 

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import os
 import sys
 from pathlib import Path
 
@@ -17,8 +18,23 @@ def prefix() -> Path:
 
 
 @functools.cache
+def _library_folder() -> Path:
+    """A process has room for one install's libraries, so one that an extension has loaded already wins."""
+    for line in Path("/proc/self/maps").read_bytes().splitlines():
+        if line.endswith(b"/libfoothill_core.so"):
+            return Path(os.fsdecode(line.split(maxsplit=5)[5])).parent
+    return prefix() / "lib64"
+
+
+@functools.cache
 def load(name: str) -> ctypes.CDLL:
-    return ctypes.CDLL(str(prefix() / "lib64" / f"lib{name}.so"))
+    return ctypes.CDLL(str(_library_folder() / f"lib{name}.so"))
+
+
+def load_all() -> None:
+    """Ascend C's too, so that an extension that is loaded later finds no other install's."""
+    for name in (*LIBRARIES, "foothill_ascendc", "tiling_api"):
+        load(name)
 
 
 def _text(function: str) -> str:

@@ -1,9 +1,10 @@
-"""The backend "hccl": Gloo, which the bridge hands CPU aliases of npu tensors."""
+"""Registers the backend "hccl", which the bridge builds on Gloo and hands CPU aliases of npu tensors."""
 
 import functools
 from datetime import timedelta
 from typing import Any
 
+import torch
 import torch.distributed as dist
 
 
@@ -12,7 +13,11 @@ def is_hccl_available() -> bool:
 
 
 def _create_group(store: Any, rank: int, size: int, timeout: timedelta) -> Any:
-    return dist.ProcessGroupGloo(store, rank, size, timeout)
+    holder = dist.ProcessGroup(store, rank, size)
+    gloo = dist.ProcessGroupGloo(store, rank, size, timeout)
+    holder._register_backend(torch.device("cpu"), dist.ProcessGroup.BackendType.GLOO, gloo)
+    torch.ops.foothill_bridge.add_hccl_beside_gloo(holder.boxed())
+    return holder._get_backend(torch.device("npu"))
 
 
 def _serve_cpu_wherever_npu_is_served() -> None:

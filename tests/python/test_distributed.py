@@ -11,3 +11,8 @@ def test_hccl_is_the_default_for_npu_only():
 def test_collectives_work_and_two_processes_match_one():
     output = torchrun(2, JOBS / "collectives.py").stdout
     assert "npu:0 passed over hccl" in output and "npu:1 passed over hccl" in output
+
+
+def test_ranks_that_disagree_are_told_and_batches_work():
+    output = torchrun(2, JOBS / "disagreements.py").stdout
+    assert "rank 0 passed" in output and "rank 1 passed" in output

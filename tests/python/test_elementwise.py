@@ -41,6 +41,43 @@ def test_casts_round_as_pytorch_does(dtype, target):
     torch.testing.assert_close(x.npu().to(target).cpu(), x.to(target), rtol=0, atol=0, equal_nan=True)
 
 
+SCALED_SUMS = {
+    "add": lambda a, b: torch.add(a, b, alpha=3.3),
+    "add_": lambda a, b: a.clone().add_(b, alpha=3.3),
+    "add out": lambda a, b: torch.add(a, b, alpha=3.3, out=a.new_empty(0)),
+    "sub": lambda a, b: torch.sub(a, b, alpha=-3.3),
+    "sub_": lambda a, b: a.clone().sub_(b, alpha=-3.3),
+    "sub out": lambda a, b: torch.sub(a, b, alpha=-3.3, out=a.new_empty(0)),
+    "rsub": lambda a, b: torch.rsub(b, a, alpha=-3.3),
+    "foreach": lambda a, b: torch._foreach_add([a], [b], alpha=3.3)[0],
+}
+
+
+@every_float_dtype
+@pytest.mark.parametrize("name", [*SCALED_SUMS, *OPERATIONS])
+def test_an_element_depends_on_neither_size_nor_layout(name, dtype):
+    operation = {**OPERATIONS, **SCALED_SUMS}[name]
+    a, b = torch.randn(2, 512, 256).to("npu", dtype)
+    whole = operation(a, b)
+    if name in SCALED_SUMS:
+        assert_rounded(whole, exact(a) + 3.3 * exact(b))
+    for part in (lambda x: x[0, :67], lambda x: x[:, ::2], lambda x: x[:9].T, lambda x: x[3, 5]):
+        result, on_cpu = operation(part(a), part(b)), operation(part(a).cpu(), part(b).cpu())
+        assert torch.equal(result, part(whole)) and result.stride() == on_cpu.stride()
+
+
+def test_a_small_scaled_sum_follows_pytorchs_rules():
+    x = torch.ones(4, device="npu")
+    assert x.add_(x, alpha=2).tolist() == [3] * 4
+    assert torch.add(x[:2, None], x, alpha=2).shape == (2, 4)
+    with pytest.raises(RuntimeError, match="single memory location"):
+        x[1:].add_(x[:-1], alpha=2)
+    with pytest.raises(RuntimeError, match="broadcast shape"):
+        x[:1].add_(torch.ones_like(x), alpha=2)
+    with pytest.raises(RuntimeError, match="same device"):
+        torch.add(x, x.to("npu:1"), alpha=2)
+
+
 def test_pytorchs_rules_still_hold():
     x = torch.ones(SHAPE, device="npu")
     assert (x.half() + x).dtype == torch.float32 and x.add_(x).eq(2).all()

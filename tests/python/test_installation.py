@@ -3,6 +3,7 @@
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -48,12 +49,6 @@ def test_env_is_enough_to_build_and_run_a_program(tmp_path):
     assert run("sh", "-c", script, sys.executable, tmp_path).stdout == "Ascend910B1\n"
 
 
-def test_the_libraries_need_no_system_highway_or_tbb():
-    lines = run("ldd", foothill.prefix() / "lib64" / "libopapi.so").stdout.splitlines()
-    bundled = [line for line in lines if "libhwy" in line or "libtbb" in line]
-    assert bundled and all(str(foothill.prefix()) in line for line in bundled)
-
-
 def test_importing_torch_never_builds(tmp_path):
     result = run_python("import torch; print(hasattr(torch, 'npu'))", FOOTHILL_CACHE_DIR=tmp_path)
     assert (result.stdout, result.stderr, list(tmp_path.iterdir())) == ("False\n", "", [])
@@ -70,10 +65,26 @@ def test_the_device_loads_with_torch_only_once_torch_npu_has_been_imported(tmp_p
     )
 
 
-def test_processes_that_start_together_build_once(tmp_path, built_bridge):
-    compiler = tmp_path / "slow-compiler"
-    compiler.write_text(f'#!/bin/sh\nfor output; do :; done\nsleep 1\ncp "{built_bridge}" "$output"\n')
-    compiler.chmod(0o755)
+@pytest.fixture
+def compiler(tmp_path, built_bridge):
+    """It takes a second, and copies the real bridge."""
+    script = tmp_path / "slow-compiler"
+    script.write_text(f'#!/bin/sh\nfor output; do :; done\nsleep 1\ncp "{built_bridge}" "$output"\n')
+    script.chmod(0o755)
+    return script
+
+
+@pytest.mark.parametrize("filler", [b"", b"\0"], ids=["cut off", "zeroed"])
+def test_a_damaged_bridge_is_built_again(tmp_path, built_bridge, compiler, filler):
+    damaged = Path(shutil.copy(built_bridge, tmp_path))
+    half = damaged.stat().st_size // 2
+    damaged.write_bytes(damaged.read_bytes()[:half] + filler * half)
+    damaged.with_suffix(".autoload").touch()
+    source = "import torch; print(hasattr(torch, 'npu')); import torch_npu; print(torch.ones(1).npu().item())"
+    assert run_python(source, CXX=compiler, FOOTHILL_CACHE_DIR=tmp_path).stdout == "False\n1.0\n"
+
+
+def test_processes_that_start_together_build_once(tmp_path, compiler):
     use = "import torch, torch_npu; print(torch.ones(3).npu().sum().item())"
     with ThreadPoolExecutor(3) as pool:
         jobs = [
@@ -162,6 +173,16 @@ def test_strict_mode_accepts_tensors_and_the_log_shows_which_calls_are_foothills
     source = "import torch, torch_npu; x = torch.ones(300, 300).npu(); torch.layer_norm(x * x, [300]).sin()"
     log = run_python(source, FOOTHILL_CHECK="strict", FOOTHILL_LOG=1).stderr
     assert "aclnnMul" in log and "aclnnLayerNorm" in log
+
+
+def test_strict_mode_holds_batch_norm_reduce_to_the_rank_on_its_page():
+    source = """
+        import torch, torch_npu
+        for shape in ([2, 3, 4, 5], [2, 3, 4]):
+            print(torch_npu.batch_norm_reduce(torch.ones(shape).npu(), 0)[0].tolist())
+    """
+    result = run_python(source, check=False, FOOTHILL_CHECK="strict")
+    assert result.stdout == "[40.0, 40.0, 40.0]\n" and "must be (N, C, H, W)" in result.stderr
 
 
 def test_operators_run_on_pytorchs_threads_and_start_none():

@@ -19,13 +19,12 @@ def load() -> None:
     import torch
 
     library = cache.library_path()
-    if not library.exists():
+    if not cache.is_whole(library):
         from foothill._bridge import build
 
         build.build_once(library)
     # The bridge finds these by name once they are loaded, so a cache outlives the environment that built it.
-    for name in _native.LIBRARIES:
-        _native.load(name)
+    _native.load_all()
     try:
         torch.ops.load_library(str(library))
     except OSError as error:

@@ -13,7 +13,7 @@ from pathlib import Path
 import torch
 
 from foothill import _native
-from foothill._bridge import BridgeError
+from foothill._bridge import BridgeError, cache
 from foothill._bridge.cache import SOURCE_FOLDER
 
 OLDEST_PYTORCH = (2, 10)
@@ -30,7 +30,7 @@ def build_once(library: Path) -> None:
         # The kernel drops this lock when its holder dies, so an interrupted build blocks nobody.
         with library.with_suffix(".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if not library.exists():
+            if not cache.is_whole(library):
                 _build(library)
     except OSError as error:
         raise BridgeError(
@@ -42,7 +42,7 @@ def build_once(library: Path) -> None:
 def write_units(folder: Path) -> list[Path]:
     """Joins each source folder into one translation unit, because PyTorch's headers dominate the cost."""
     units = []
-    for name in ("device", "operators"):
+    for name in ("device", "distributed", "operators"):
         sources = sorted((SOURCE_FOLDER / name).glob("*.cc"))
         units.append(folder / f"{name}.cc")
         units[-1].write_text("".join(f'#include "{name}/{path.name}"  // NOLINT\n' for path in sources))
@@ -115,4 +115,5 @@ def _build(library: Path) -> None:
         _run(
             [*compiler, "-shared", *(f"{unit}.o" for unit in units), *search, *needed, "-o", str(built)], log
         )
+        cache.seal(built)
         built.replace(library)  # atomic, so a process that sees the name sees a whole library

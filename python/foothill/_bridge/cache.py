@@ -7,6 +7,7 @@ import platform
 from pathlib import Path
 
 SOURCE_FOLDER = Path(__file__).parent
+_SEAL_BYTES = hashlib.sha256().digest_size
 
 
 @functools.cache
@@ -22,3 +23,18 @@ def library_path() -> Path:
     for source in sorted([*SOURCE_FOLDER.glob("*/*.cc"), *SOURCE_FOLDER.glob("*/*.h")]):
         digest.update(source.read_bytes())
     return folder / f"bridge-torch{torch.__version__}-{digest.hexdigest()[:16]}.so"
+
+
+def seal(library: Path) -> None:
+    """Appends the file's digest, which the loader ignores."""
+    contents = library.read_bytes()
+    library.write_bytes(contents + hashlib.sha256(contents).digest())
+
+
+def is_whole(library: Path) -> bool:
+    """Loading a library that a full disk or a half-restored cache has damaged would kill the process."""
+    try:
+        contents = library.read_bytes()
+    except OSError:
+        return False
+    return hashlib.sha256(contents[:-_SEAL_BYTES]).digest() == contents[-_SEAL_BYTES:]

@@ -1,5 +1,6 @@
 """torch_npu's operators that run on Foothill's kernels."""
 
+import os
 from typing import Any
 
 import torch
@@ -19,7 +20,7 @@ def batch_norm_reduce(input: Tensor, eps: float) -> tuple[Tensor, Tensor]:
     Sums each channel's elements, and their squares, over every other dimension.
 
     Args:
-        input: (N, C, H, W) in float32, float16 or bfloat16. Any rank from 2 is accepted.
+        input: (N, C, H, W) in float32, float16 or bfloat16. Any rank from 2, except in strict mode.
         eps: reserved; it has no effect on the results.
 
     Returns:
@@ -30,6 +31,10 @@ def batch_norm_reduce(input: Tensor, eps: float) -> tuple[Tensor, Tensor]:
         >>> total.tolist()
         [32.0, 32.0, 32.0]
     """
+    if input.dim() >= 2 and input.dim() != 4 and os.environ.get("FOOTHILL_CHECK") == "strict":
+        raise RuntimeError(
+            f"batch_norm_reduce: strict mode: input has shape {list(input.shape)}, but must be (N, C, H, W)"
+        )
     if input.dim() >= 2 and get_npu_format(input) in (Format.NHWC, Format.NDHWC):
         input = input.movedim(-1, 1)
     return ops.batch_norm_reduce(input)

@@ -3,6 +3,7 @@
 #include <c10/core/CPUAllocator.h>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 #include <algorithm>
 #include <list>
@@ -14,7 +15,15 @@ namespace {
 
 constexpr size_t kHugePage = size_t{2} << 20;
 constexpr size_t kSmallestRecycled = 2 * kHugePage;
-constexpr size_t kMostIdleBytes = size_t{512} << 20;
+
+// PyTorch's own allocator cannot take idle blocks back, so under `ulimit -v` or `-d` they keep a small share.
+size_t MostIdleBytes() {
+  rlim_t most = rlim_t{512} << 20;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA}) {
+    if (rlimit limit{}; getrlimit(resource, &limit) == 0) most = std::min(most, limit.rlim_cur / 128);
+  }
+  return most;
+}
 
 struct Mapping {
   explicit Mapping(size_t bytes)
@@ -40,9 +49,12 @@ class RecyclingAllocator final : public c10::Allocator {
   }
 
   c10::DataPtr allocate(size_t bytes) override {
-    if (bytes < kSmallestRecycled) return c10::GetCPUAllocator()->allocate(bytes);
-    Mapping* block = Take((bytes + kHugePage - 1) / kHugePage * kHugePage).release();
-    return {block->data, block, &GiveBack, c10::kCPU};
+    try {
+      return Allocate(bytes);
+    } catch (const c10::Error&) {
+      ReleaseIdle();
+      return Allocate(bytes);
+    }
   }
 
   void copy_data(void* to, const void* from, size_t bytes) const override {
@@ -61,6 +73,12 @@ class RecyclingAllocator final : public c10::Allocator {
     pthread_atfork([] { Instance().mutex_.lock(); }, unlock, unlock);
   }
 
+  c10::DataPtr Allocate(size_t bytes) {
+    if (bytes < kSmallestRecycled) return c10::GetCPUAllocator()->allocate(bytes);
+    Mapping* block = Take((bytes + kHugePage - 1) / kHugePage * kHugePage).release();
+    return {block->data, block, &GiveBack, c10::kCPU};
+  }
+
   std::unique_ptr<Mapping> Take(size_t size) {
     const std::lock_guard lock(mutex_);
     const auto match =
@@ -74,12 +92,13 @@ class RecyclingAllocator final : public c10::Allocator {
 
   static void GiveBack(void* context) {
     std::unique_ptr<Mapping> block(static_cast<Mapping*>(context));
-    if (block->size > kMostIdleBytes) return;
+    const size_t most_idle_bytes = MostIdleBytes();
+    if (block->size > most_idle_bytes) return;
     RecyclingAllocator& self = Instance();
     const std::lock_guard lock(self.mutex_);
     self.idle_bytes_ += block->size;
     self.idle_.push_front(std::move(block));
-    while (self.idle_bytes_ > kMostIdleBytes) {
+    while (self.idle_bytes_ > most_idle_bytes) {
       self.idle_bytes_ -= self.idle_.back()->size;
       self.idle_.pop_back();
     }

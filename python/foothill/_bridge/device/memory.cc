@@ -104,7 +104,7 @@ class CountingAllocator final : public c10::DeviceAllocator {
   std::pair<size_t, size_t> getMemoryInfo(c10::DeviceIndex device) override {
     const auto used = static_cast<size_t>(UsageOf(ResolveDevice(device)).bytes.current());
     size_t free = 0, total = 0;
-    EnterRuntime();
+    EnterDevice();
     CheckAcl(aclrtGetMemInfo(ACL_HBM_MEM, &free, &total));
     return {free - std::min(free, used), total};
   }

@@ -3,6 +3,7 @@
 #include <ATen/EmptyTensor.h>
 #include <acl/acl.h>
 #include <c10/core/DeviceGuard.h>
+#include <foothill/foothill.h>
 
 #include "device/host_blocks.h"
 #include "device/memory.h"
@@ -92,11 +93,13 @@ aclBoolArray* Descriptors::operator()(const OutputMask& mask) {
   return Own<aclDestroyBoolArray>(aclCreateBoolArray(mask.data(), mask.size()));
 }
 
-void RunPlanned(AclnnRun run, uint64_t workspace_size, aclOpExecutor* executor) {
+void RunPlanned(AclnnRun run, uint64_t workspace_size, aclOpExecutor* executor, bool on_npu) {
   std::unique_ptr<aclOpExecutor, decltype(&aclDestroyAclOpExecutor)> unused(executor,
                                                                             &aclDestroyAclOpExecutor);
+  if (on_npu) EnterDevice();
   const c10::DataPtr workspace = HostBlocks().allocate(workspace_size);
-  CheckAcl(run(workspace.get(), workspace_size, unused.release(), nullptr));
+  CheckAcl(
+      run(workspace.get(), workspace_size, unused.release(), on_npu ? nullptr : foothillGetHostStream()));
 }
 
 }  // namespace foothill::bridge

@@ -59,6 +59,8 @@ class Descriptors {
     return value;
   }
 
+  bool are_on_npu() const { return device_ && !device_->is_cpu(); }
+
  private:
   template <auto kDestroy, class Descriptor>
   Descriptor* Own(Descriptor* descriptor);
@@ -70,7 +72,7 @@ class Descriptors {
 
 using AclnnRun = aclnnStatus (*)(void*, uint64_t, aclOpExecutor*, aclrtStream);
 
-void RunPlanned(AclnnRun run, uint64_t workspace_size, aclOpExecutor* executor);
+void RunPlanned(AclnnRun run, uint64_t workspace_size, aclOpExecutor* executor, bool on_npu);
 
 template <class Plan, class... Arguments>
 void Launch(const char* call, Plan plan, AclnnRun run, const Arguments&... arguments) {
@@ -79,7 +81,7 @@ void Launch(const char* call, Plan plan, AclnnRun run, const Arguments&... argum
   uint64_t workspace_size = 0;
   aclOpExecutor* executor = nullptr;
   CheckAcl(plan(describe(arguments)..., &workspace_size, &executor));
-  RunPlanned(run, workspace_size, executor);
+  RunPlanned(run, workspace_size, executor, describe.are_on_npu());
 }
 
 }  // namespace foothill::bridge

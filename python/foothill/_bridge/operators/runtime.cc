@@ -32,6 +32,9 @@ void EnterRuntime() {
     return true;
   }();
   ForgetParentThreads();
+}
+
+void EnterDevice() {
   // Work goes to the null stream, where any device will do; keep one that the application has chosen.
   int32_t device = 0;
   if (aclrtGetDevice(&device) != ACL_SUCCESS) CheckAcl(aclrtSetDevice(0));

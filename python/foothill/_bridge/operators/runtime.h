@@ -3,8 +3,12 @@
 
 namespace foothill::bridge {
 
-// Readies the calling thread for ACL calls, and has operators share their work among PyTorch's threads.
+// Has operators share their work among PyTorch's threads.
 void EnterRuntime();
+
+// Gives the calling thread a context. A process that is forked afterwards cannot use a device, so work on CPU
+// tensors goes without.
+void EnterDevice();
 
 // Throws the runtime's own message for a status other than success.
 void CheckAcl(int status);

@@ -1,0 +1,208 @@
+// The backend "hccl". It hands the transport to Gloo, once the ranks are known to agree on the call.
+#include <ATen/ThreadLocalState.h>
+#include <c10/core/thread_pool.h>
+#include <torch/library.h>
+
+#include <torch/csrc/distributed/c10d/ProcessGroup.hpp>
+
+#include "device/process.h"
+#include "distributed/agreement.h"
+
+namespace foothill::bridge {
+namespace {
+
+using c10d::OpType;
+using BackendPointer = c10::intrusive_ptr<c10d::Backend>;
+using TensorLists = std::vector<TensorVector>;
+
+TensorVector Flattened(const TensorLists& lists) {
+  TensorVector all;
+  for (const TensorVector& list : lists) all.insert(all.end(), list.begin(), list.end());
+  return all;
+}
+
+class Hccl final : public c10d::Backend {
+ public:
+  explicit Hccl(BackendPointer gloo) : Backend(gloo->getRank(), gloo->getSize()), gloo_(std::move(gloo)) {}
+  ~Hccl() override { FinishWork(); }
+
+  const std::string getBackendName() const override { return "hccl"; }
+  c10::intrusive_ptr<Options> getBackendOptions() override { return gloo_->getBackendOptions(); }
+  uint64_t getSequenceNumberForGroup() override { return gloo_->getSequenceNumberForGroup(); }
+  void setTimeout(std::chrono::milliseconds timeout) override { gloo_->setTimeout(timeout); }
+  void abort() override { gloo_->abort(); }
+  void shutdown() override {
+    FinishWork();
+    gloo_->shutdown();
+  }
+  bool supportsSplitting() const override { return gloo_->supportsSplitting(); }
+  BackendPointer split(const c10::intrusive_ptr<c10d::Store>& store, const std::vector<int>& ranks,
+                       const c10::intrusive_ptr<Options>& options) override {
+    BackendPointer part = gloo_->split(store, ranks, options);
+    return part ? BackendPointer(c10::make_intrusive<Hccl>(std::move(part))) : part;
+  }
+
+  // Calls start at once, so a batch only has to be waited for as one.
+  void startCoalescing() override {
+    const std::lock_guard lock(batch_mutex_);
+    batch_.emplace();
+  }
+  WorkPointer endCoalescing() override {
+    const std::lock_guard lock(batch_mutex_);
+    const auto complete = [batch = std::exchange(batch_, std::nullopt).value_or(std::vector<WorkPointer>())](
+                              std::chrono::milliseconds timeout) {
+      for (const WorkPointer& work : batch) work->wait(timeout);
+      return -1;
+    };
+    return c10::make_intrusive<LazyWork>(getRank(), OpType::COALESCED, complete);
+  }
+
+  WorkPointer barrier(const c10d::BarrierOptions& options) override {
+    return Run(OpType::BARRIER, "barrier", {}, &Backend::barrier, options);
+  }
+  WorkPointer broadcast(TensorVector& data, const c10d::BroadcastOptions& options) override {
+    return Run(OpType::BROADCAST, DescribeCall("broadcast", data), data, &Backend::broadcast, data, options);
+  }
+  WorkPointer allreduce(TensorVector& data, const c10d::AllreduceOptions& options) override {
+    return Run(OpType::ALLREDUCE, DescribeCall("all_reduce", data), data, &Backend::allreduce, data, options);
+  }
+  WorkPointer allreduce_sparse(TensorVector& data, const c10d::AllreduceOptions& options) override {
+    return allreduce(data, options);
+  }
+  WorkPointer allreduce_coalesced(TensorVector& data,
+                                  const c10d::AllreduceCoalescedOptions& options) override {
+    return Run(OpType::ALLREDUCE_COALESCED, DescribeCall("coalesced all_reduce", data), data,
+               &Backend::allreduce_coalesced, data, options);
+  }
+  WorkPointer reduce(TensorVector& data, const c10d::ReduceOptions& options) override {
+    return Run(OpType::REDUCE, DescribeCall("reduce", data), data, &Backend::reduce, data, options);
+  }
+  WorkPointer allgather(TensorLists& out, TensorVector& in, const c10d::AllgatherOptions& options) override {
+    return Run(OpType::ALLGATHER, DescribeCall("all_gather", in), Flattened(out), &Backend::allgather, out,
+               in, options);
+  }
+  WorkPointer _allgather_base(at::Tensor& out, at::Tensor& in,
+                              const c10d::AllgatherOptions& options) override {
+    return Run(OpType::_ALLGATHER_BASE, DescribeCall("all_gather", {in}), {out}, &Backend::_allgather_base,
+               out, in, options);
+  }
+  WorkPointer allgather_coalesced(TensorLists& out, TensorVector& in,
+                                  const c10d::AllgatherOptions& options) override {
+    return Run(OpType::ALLGATHER_COALESCED, DescribeCall("coalesced all_gather", in), Flattened(out),
+               &Backend::allgather_coalesced, out, in, options);
+  }
+  WorkPointer allgather_into_tensor_coalesced(TensorVector& out, TensorVector& in,
+                                              const c10d::AllgatherOptions& options) override {
+    return Run(OpType::COALESCED, DescribeCall("coalesced all_gather", in), out,
+               &Backend::allgather_into_tensor_coalesced, out, in, options);
+  }
+  WorkPointer gather(TensorLists& out, TensorVector& in, const c10d::GatherOptions& options) override {
+    return Run(OpType::GATHER, DescribeCall("gather", in), Flattened(out), &Backend::gather, out, in,
+               options);
+  }
+  WorkPointer scatter(TensorVector& out, TensorLists& in, const c10d::ScatterOptions& options) override {
+    return Run(OpType::SCATTER, DescribeCall("scatter", out), out, &Backend::scatter, out, in, options);
+  }
+  WorkPointer reduce_scatter(TensorVector& out, TensorLists& in,
+                             const c10d::ReduceScatterOptions& options) override {
+    return Run(OpType::REDUCE_SCATTER, DescribeCall("reduce_scatter", Flattened(in)), out,
+               &Backend::reduce_scatter, out, in, options);
+  }
+  WorkPointer _reduce_scatter_base(at::Tensor& out, at::Tensor& in,
+                                   const c10d::ReduceScatterOptions& options) override {
+    return Run(OpType::_REDUCE_SCATTER_BASE, DescribeCall("reduce_scatter", {in}), {out},
+               &Backend::_reduce_scatter_base, out, in, options);
+  }
+  WorkPointer reduce_scatter_tensor_coalesced(TensorVector& out, TensorVector& in,
+                                              const c10d::ReduceScatterOptions& options) override {
+    return Run(OpType::COALESCED, DescribeCall("coalesced reduce_scatter", in), out,
+               &Backend::reduce_scatter_tensor_coalesced, out, in, options);
+  }
+  WorkPointer alltoall_base(at::Tensor& out, at::Tensor& in, std::vector<int64_t>& out_sizes,
+                            std::vector<int64_t>& in_sizes, const c10d::AllToAllOptions& options) override {
+    return Run(OpType::ALLTOALL_BASE, DescribeCall("all_to_all", {in, out}, Counts::kMayDiffer), {out},
+               &Backend::alltoall_base, out, in, out_sizes, in_sizes, options);
+  }
+  WorkPointer alltoall(TensorVector& out, TensorVector& in, const c10d::AllToAllOptions& options) override {
+    return Run(OpType::ALLTOALL, DescribeCall("all_to_all", in, Counts::kMayDiffer), out, &Backend::alltoall,
+               out, in, options);
+  }
+
+  WorkPointer send(TensorVector& data, int destination, int tag) override {
+    return Batched(SendTyped(*gloo_, data, destination, tag));
+  }
+  WorkPointer recv(TensorVector& data, int source, int tag) override {
+    return Batched(ReceiveTyped(*gloo_, data, source, tag));
+  }
+  WorkPointer recvAnysource(TensorVector& data, int tag) override {
+    return Batched(ReceiveTyped(*gloo_, data, std::nullopt, tag));
+  }
+
+ private:
+  template <class Method, class... Arguments>
+  WorkPointer Run(OpType type, std::string description, TensorVector outputs, Method method,
+                  Arguments... arguments) {
+    return Start(type, std::move(description), std::move(outputs),
+                 [=, gloo = gloo_.get()]() mutable { return (gloo->*method)(arguments...); });
+  }
+
+  // Comparing waits for the other ranks, which an asynchronous call must not do on its caller's thread.
+  WorkPointer Start(OpType type, std::string description, TensorVector outputs,
+                    std::function<WorkPointer()> transfer) {
+    auto work = c10::make_intrusive<PromisedWork>(getRank(), type, std::move(outputs));
+    const auto state = std::make_shared<at::ThreadLocalState>();
+    starter_.run([this, work, state, description = std::move(description), transfer = std::move(transfer)] {
+      const at::ThreadLocalStateGuard as_caller(*state);
+      WorkPointer started;
+      std::exception_ptr error;
+      try {
+        RequireAgreement(*gloo_, description);
+        started = transfer();
+      } catch (...) {
+        error = std::current_exception();
+      }
+      finishers_.run([work, state, started, error] { Finish(*work, *state, started, error); });
+    });
+    return Batched(std::move(work));
+  }
+
+  static void Finish(PromisedWork& work, const at::ThreadLocalState& state, const WorkPointer& started,
+                     std::exception_ptr error) {
+    const at::ThreadLocalStateGuard as_caller(state);
+    try {
+      if (started) started->wait();
+    } catch (...) {
+      error = std::current_exception();
+    }
+    error ? work.Fail(error) : work.Succeed();
+  }
+
+  WorkPointer Batched(WorkPointer work) {
+    const std::lock_guard lock(batch_mutex_);
+    if (batch_) batch_->push_back(work);
+    return work;
+  }
+
+  void FinishWork() {
+    starter_.waitWorkComplete();
+    finishers_.waitWorkComplete();
+  }
+
+  const BackendPointer gloo_;
+  std::mutex batch_mutex_;
+  std::optional<std::vector<WorkPointer>> batch_;
+  // As many as Gloo has: a future's callback may wait for another collective.
+  c10::ThreadPool finishers_{2};
+  c10::ThreadPool starter_{1};  // one, so that every rank starts the calls in the order in which they came
+};
+
+// Python cannot hand an operator a backend, but it can a group that holds one.
+void AddHcclBesideGloo(const c10::intrusive_ptr<c10d::ProcessGroup>& group) {
+  const BackendPointer hccl = c10::make_intrusive<Hccl>(group->getBackend(c10::kCPU));
+  group->setBackend(kNpu, c10d::ProcessGroup::BackendType::CUSTOM, hccl);
+}
+
+TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("add_hccl_beside_gloo", &AddHcclBesideGloo); }
+
+}  // namespace
+}  // namespace foothill::bridge
