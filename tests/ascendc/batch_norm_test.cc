@@ -83,8 +83,10 @@ void ExpectBetaOnConstantColumns(int64_t batches) {
   OnCore([=] {
     const int64_t padded = (batches + 15) / 16 * 16;
     const auto x = Filled<T>(padded * 16), mean = Filled<T>(16), variance = Filled<T>(16);
-    for (int64_t i = 0; i < padded * 16; ++i)
-      x.SetValue(i, sizeof(T) == 2 ? std::fmod(kConstants[i % 8], 60000) : kConstants[i % 8]);
+    for (int64_t i = 0; i < padded * 16; ++i) {
+      const double value = kConstants[i % 8] / (i % 16 < 8 ? 1 : 7);  // The second half does not overflow.
+      x.SetValue(i, sizeof(T) == 2 ? std::fmod(value, 60000) : value);
+    }
     const Values first_row = Read(x, 16);
     BatchNorm(x, mean, variance, x, Filled<T>(padded, 3), Filled<T>(padded, 2), T(1e-3),
               TilingFor({padded, 1, 16}, {batches, 1, 16}, sizeof(T)));
@@ -99,6 +101,18 @@ TEST(BatchNorm, GivesBetaOnConstantColumnsOfAnySize) {
     ExpectBetaOnConstantColumns<float>(batches);
     ExpectBetaOnConstantColumns<half>(batches);
   }
+}
+
+TEST(BatchNorm, KeepsInfinityAndNaNToTheirOwnColumns) {
+  OnCore([] {
+    const auto x = Filled<float>(64, 1), mean = Filled<float>(8), variance = Filled<float>(8);
+    x.SetValue(8, INFINITY);
+    x.SetValue(17, NAN);
+    BatchNorm(x, mean, variance, x, Filled<float>(8, 1), Filled<float>(8, 2), 1e-5F,
+              TilingFor({8, 1, 8}, {8, 1, 8}, 4));
+    EXPECT_THAT(Read(mean, 3), ElementsAre(INFINITY, testing::IsNan(), 1));
+    EXPECT_THAT(Read(x, 3), ElementsAre(testing::IsNan(), testing::IsNan(), 2));
+  });
 }
 
 TEST(LayerNorm, GivesBetaOnConstantRows) {

@@ -116,6 +116,17 @@ TEST(LayerNorm, KeepsTheVarianceOfDataFarFromZero) {
   Verify(c, {{"out", {-rstd / 3, -rstd / 3, 2 * rstd / 3}}, {"rstdOutOptional", {rstd}}});
 }
 
+TEST(LayerNorm, GivesZeroOnConstantRowsOfAnyWidth) {
+  for (const int64_t width : {7, 1000, 100001}) {
+    for (const double value : {1000.1, 16777215.0, 3e38}) {
+      Case c({.absent = {"weightOptional", "biasOptional"}});
+      LayerNorm(c, {ACL_FLOAT, {2, width}});
+      c["input"].tensor->Assign({value});
+      Verify(c, {{"out", {0}}, {"rstdOutOptional", {1 / std::sqrt(1e-5)}}});
+    }
+  }
+}
+
 TEST(LayerNorm, HandlesValuesWhoseSquaresOverflowFloat) {
   for (const auto describe : {LayerNorm, RmsNorm}) {
     for (const int64_t rows : {3, 30}) {

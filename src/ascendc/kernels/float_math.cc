@@ -1,9 +1,8 @@
-// Element-wise arithmetic, reductions and the column norm on the float types, for each instruction set.
+// Element-wise arithmetic and reductions on the float types, for each instruction set.
 #include <limits>
 
 #include "ascendc/element_types.h"
 #include "ascendc/kernels/kernels.h"
-#include "core/thread_scratch.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ascendc/kernels/float_math.cc"
@@ -126,53 +125,6 @@ float Extreme(const T* values, int64_t count, float sign) {
   return hn::AllFalse(FloatTag(), any_nan) ? sign * MaxOf(best) : kNan;
 }
 
-// The sums are exact for equal values, so a constant column or row is centred at exactly zero.
-float MeanOf(const float* values, int64_t count) {
-  WideSums even, odd;
-  int64_t done = 0;
-  for (; done + 2 * kLanes <= count; done += 2 * kLanes) {
-    even.Add(Load(values + done));
-    odd.Add(Load(values + done + kLanes));
-  }
-  ForEachVector(count - done,
-                [&](int64_t i, auto lanes) FOOTHILL_INLINE { even.Add(Load(values + done + i, lanes)); });
-  return static_cast<float>((even.Total() + odd.Total()) / static_cast<double>(count));
-}
-
-template <class T>
-void NormalizeColumnsOf(const ascendc::ColumnNorm& norm) {
-  const auto* input = static_cast<const T*>(norm.input);
-  const int64_t columns = norm.columns;
-  ThreadScratch scratch;
-  auto* mean = scratch.Take<float>(columns);
-  auto* deviation = scratch.Take<float>(columns);
-  ForEachVector(columns, [&](int64_t j, auto lanes) FOOTHILL_INLINE {
-    const auto average = [&](const auto& term) FOOTHILL_INLINE {
-      WideSums sums;
-      for (int64_t row = 0; row < norm.rows; ++row) sums.Add(term(Load(input + row * columns + j, lanes)));
-      return sums.DividedBy(static_cast<double>(norm.rows));
-    };
-    const Floats centre = average([](Floats x) FOOTHILL_INLINE { return x; });
-    const Floats variance = average([&](Floats x) FOOTHILL_INLINE { return (x - centre) * (x - centre); });
-    Store(centre, mean + j, lanes);
-    Store(centre, static_cast<T*>(norm.mean) + j, lanes);
-    Store(variance, static_cast<T*>(norm.variance) + j, lanes);
-    Store(hn::Sqrt(variance + Splat(norm.epsilon)), deviation + j, lanes);
-  });
-  // A true division and no fused multiply-add: only this order gives the reference page's digits.
-  for (int64_t row = 0; row < norm.rows; ++row) {
-    const T* x = input + row * columns;
-    T* y = static_cast<T*>(norm.output) + row * columns;
-    const Floats scale = Splat(norm.row_scales[row]);
-    const Floats shift = Splat(norm.row_shifts[row]);
-    ForEachVector(columns, [&](int64_t j, auto lanes) FOOTHILL_INLINE {
-      const Floats unit =
-          hn::Div(hn::Sub(Load(x + j, lanes), Load(mean + j, lanes)), Load(deviation + j, lanes));
-      Store(hn::Add(hn::Mul(unit, scale), shift), y + j, lanes);
-    });
-  }
-}
-
 void MapFloats(Op op, ascendc::Type type, void* dst, const void* a, const void* b, ascendc::Scalar scalar,
                int64_t count) {
   ascendc::VisitFloat(type, [&]<class T>() {
@@ -199,10 +151,6 @@ void ReduceFloatRows(Reduction reduction, ascendc::Type type, void* results, con
   });
 }
 
-void NormalizeColumns(const ascendc::ColumnNorm& norm) {
-  norm.type == ascendc::Type::kHalf ? NormalizeColumnsOf<Half>(norm) : NormalizeColumnsOf<float>(norm);
-}
-
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -217,10 +165,6 @@ void MapFloats(Op op, Type type, void* dst, const void* a, const void* b, Scalar
 void ReduceFloatRows(Reduction reduction, Type type, void* results, const void* src, const Rows& rows) {
   FOOTHILL_DISPATCH(ReduceFloatRows)(reduction, type, results, src, rows);
 }
-
-float MeanOf(const float* values, int64_t count) { return FOOTHILL_DISPATCH(MeanOf)(values, count); }
-
-void NormalizeColumns(const ColumnNorm& norm) { FOOTHILL_DISPATCH(NormalizeColumns)(norm); }
 
 }  // namespace foothill::ascendc
 #endif

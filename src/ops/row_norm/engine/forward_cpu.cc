@@ -176,15 +176,16 @@ class Chunk {
 };
 
 Moments Merge(const Partition& runs, const Moments* parts) {
-  const auto share = [&](int64_t run) {
-    return static_cast<double>(runs[run].size()) / static_cast<double>(runs.total);
-  };
+  const auto size = [&](int64_t run) { return static_cast<double>(runs[run].size()); };
   Moments whole{0, 0};
-  for (int64_t run = 0; run < runs.count; ++run) whole.mean += share(run) * parts[run].mean;
+  // Dividing last keeps the mean of a constant row exact.
+  for (int64_t run = 0; run < runs.count; ++run) whole.mean += size(run) * parts[run].mean;
+  whole.mean /= static_cast<double>(runs.total);
   for (int64_t run = 0; run < runs.count; ++run) {
     const double distance = parts[run].mean - whole.mean;
-    whole.variance += share(run) * (parts[run].variance + distance * distance);
+    whole.variance += size(run) * (parts[run].variance + distance * distance);
   }
+  whole.variance /= static_cast<double>(runs.total);
   return whole;
 }
 

@@ -152,20 +152,23 @@ __global__ void __launch_bounds__(Teams::kLargest, 1) NormalizeRows(const Forwar
   }
 }
 
-__device__ __forceinline__ double ShareOf(const Partition& runs, int64_t run) {
+__device__ __forceinline__ double SizeOf(const Partition& runs, int64_t run) {
   const Range span = PartOf(runs, run);
-  return static_cast<double>(span.end - span.begin) / static_cast<double>(runs.total);
+  return static_cast<double>(span.end - span.begin);
 }
 
 __global__ void __launch_bounds__(kMergeThreads) MergeRunMoments(const ForwardArgs a) {
   if (ThreadInGrid() >= a.bands.total) return;
   Moments* parts = a.run_moments + ThreadInGrid() * a.runs.count;
   Moments whole{0, 0};
-  for (int64_t run = 0; run < a.runs.count; ++run) whole.mean += ShareOf(a.runs, run) * parts[run].mean;
+  // Dividing last keeps the mean of a constant row exact.
+  for (int64_t run = 0; run < a.runs.count; ++run) whole.mean += SizeOf(a.runs, run) * parts[run].mean;
+  whole.mean /= static_cast<double>(a.runs.total);
   for (int64_t run = 0; run < a.runs.count; ++run) {
     const double distance = parts[run].mean - whole.mean;
-    whole.variance += ShareOf(a.runs, run) * (parts[run].variance + distance * distance);
+    whole.variance += SizeOf(a.runs, run) * (parts[run].variance + distance * distance);
   }
+  whole.variance /= static_cast<double>(a.runs.total);
   parts[0] = whole;
 }
 
