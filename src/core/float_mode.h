@@ -25,6 +25,11 @@ class DefaultFloatMode {
   DefaultFloatMode(const DefaultFloatMode&) = delete;
   DefaultFloatMode& operator=(const DefaultFloatMode&) = delete;
 
+  // After code that may have changed the mode under a DefaultFloatMode.
+  static void Reassert() {
+    if (!IsDefault(ReadStatus())) std::fesetenv(FE_DFL_ENV);
+  }
+
  private:
 #if defined(__x86_64__)
   // MXCSR holds SSE's mode beside its flags. long double has a mode of its own.

@@ -20,7 +20,7 @@ class Progress {
   bool WaitUntil(uint64_t target, Timeout timeout = std::nullopt) const;
 
  private:
-  std::atomic<uint64_t> value_ = 0;
+  alignas(64) std::atomic<uint64_t> value_ = 0;  // Waiters spin on its cache line.
   mutable std::atomic<int> sleepers_ = 0;
   mutable std::mutex mutex_;
   mutable std::condition_variable advanced_;

@@ -46,6 +46,7 @@ void Core::Run() {
     return;
   }
   const KernelScope scope(launch.context);
+  stack_end_ = fiber_->kernel_stack_end();
   current_ = this;
   fiber_->Resume();
   current_ = nullptr;
@@ -55,7 +56,7 @@ void Core::Run() {
 
 void Core::AbandonIfOverrun(uintptr_t address, uintptr_t stack_pointer) {
   // The stack pointer shows a frame that has stepped over the whole guard.
-  if (!fiber_->IsInGuard(address) && !fiber_->IsBelowKernelStack(stack_pointer)) return;
+  if (!fiber_->IsInGuard(address) && stack_pointer >= stack_end_) return;
   abandoned_ = true;
   pause.reason = Pause::Reason::kFinished;
   fiber_->Suspend();

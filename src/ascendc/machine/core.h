@@ -87,7 +87,7 @@ class Core {
   // From a signal handler: if the fault comes of a stack overrun, fails the core and does not return.
   void AbandonIfOverrun(uintptr_t address, uintptr_t stack_pointer);
   bool HasOverrunStack() const {
-    return fiber_->IsBelowKernelStack(reinterpret_cast<uintptr_t>(__builtin_frame_address(0)));
+    return reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < stack_end_;
   }
 
   // Keeps this core's view of GM coherent with its own atomics, and notices polling.
@@ -136,6 +136,7 @@ class Core {
   // Every call reads it, and the default model would cost a call into the loader each time.
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Core* current_ = nullptr;
   Fiber::Lease fiber_;
+  uintptr_t stack_end_ = 0;
   bool cancelled_ = false;
   bool abandoned_ = false;
   int reads_in_slice_ = 0;

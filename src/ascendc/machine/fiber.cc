@@ -90,6 +90,7 @@ Fiber::Fiber() {
     Fail(ACL_ERROR_RT_MEMORY_ALLOCATION,
          "there is no memory for its stack and UB; are too many cores waiting at once?");
   }
+  ub_ = stack_ + kStackBytes;
   FOOTHILL_WITH_TSAN(own_identity_ = __tsan_create_fiber(0);)
   Start();
 }
@@ -109,11 +110,8 @@ void Fiber::Start() {
     FOOTHILL_WITH_ASAN(__sanitizer_finish_switch_fiber(nullptr, &caller_stack_, &caller_stack_bytes_);)
     other_.swap(caller);
     for (;;) {
-      {
-        // A switch keeps each side's mode, so one that a kernel sets would otherwise reach the next.
-        const DefaultFloatMode float_mode;
-        job_(argument_);
-      }
+      DefaultFloatMode::Reassert();  // On x86 a switch keeps the mode that the last kernel here has set.
+      job_(argument_);
       job_ = nullptr;
       Suspend();
     }
@@ -127,6 +125,7 @@ void Fiber::Resume() {
   FOOTHILL_WITH_TSAN(caller_identity_ = __tsan_get_current_fiber(); __tsan_switch_to_fiber(own_identity_, 0);)
   other_ = std::move(other_).resume();
   FOOTHILL_WITH_ASAN(__sanitizer_finish_switch_fiber(frames, nullptr, nullptr);)
+  DefaultFloatMode::Reassert();  // On Arm a switch brings the kernel's mode along.
 }
 
 void Fiber::Suspend() {

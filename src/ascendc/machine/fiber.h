@@ -30,12 +30,10 @@ class Fiber {
   void Resume();
   void Suspend();
 
-  uint8_t* ub() const { return stack_ + kStackBytes; }
+  uint8_t* ub() const { return ub_; }
   void NoteUbUse(int64_t end) { ub_used_ = end > ub_used_ ? end : ub_used_; }
 
-  bool IsBelowKernelStack(uintptr_t stack_pointer) const {
-    return stack_pointer < reinterpret_cast<uintptr_t>(ub() - kKernelStackBytes);
-  }
+  uintptr_t kernel_stack_end() const { return reinterpret_cast<uintptr_t>(ub() - kKernelStackBytes); }
   bool IsInGuard(uintptr_t address) const {
     return reinterpret_cast<uintptr_t>(stack_) - 1 - address < guard_bytes_;
   }
@@ -48,6 +46,7 @@ class Fiber {
 
   size_t guard_bytes_ = 0;
   uint8_t* stack_ = nullptr;  // its lowest byte
+  uint8_t* ub_ = nullptr;
   int64_t ub_used_ = 0;
   // The side that is not running. Its destructor would unwind the stack, which an overrun has left in no
   // state for that.

@@ -78,11 +78,18 @@ class WideSums {
   HWY_INLINE double Total() const { return hn::GetLane(hn::SumOfLanes(Tag(), hn::Add(low_, high_))); }
 
   HWY_INLINE Floats DividedBy(double divisor) const {
-    const auto low = hn::DemoteTo(HalfTag(), hn::Div(low_, hn::Set(Tag(), divisor)));
-#if HWY_TARGET == HWY_SCALAR
-    return low;
+    const auto low = hn::Div(low_, hn::Set(Tag(), divisor));
+    const auto high = hn::Div(high_, hn::Set(Tag(), divisor));
+#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
+    // Here Highway's narrowing would make infinity finite.
+    double wide[2 * kLanes];
+    float narrow[kLanes];
+    hn::StoreU(low, Tag(), wide);
+    hn::StoreU(high, Tag(), wide + hn::Lanes(Tag()));
+    for (int64_t i = 0; i < kLanes; ++i) narrow[i] = static_cast<float>(wide[i]);
+    return hn::LoadU(FloatTag(), narrow);
 #else
-    return hn::Combine(FloatTag(), hn::DemoteTo(HalfTag(), hn::Div(high_, hn::Set(Tag(), divisor))), low);
+    return hn::Combine(FloatTag(), hn::DemoteTo(HalfTag(), high), hn::DemoteTo(HalfTag(), low));
 #endif
   }
 
