@@ -5,6 +5,8 @@ PREFIX ?= $(HOME)/.local/foothill
 FUZZ_SECONDS ?= 600
 
 TEST_PACKAGES := libgtest-dev libgmock-dev libbenchmark-dev
+ARM_PACKAGES := g++-aarch64-linux-gnu qemu-user \
+	$(addsuffix :arm64,libhwy-dev libboost-context-dev libgmock-dev libbenchmark-dev)
 CLANG_PACKAGES := clang libclang-rt-dev llvm
 # Bochs rounds float16 ties away from zero, where a real processor rounds them to even.
 FLOAT16_TIE_TESTS := Cast.WidensAndNarrows*:RRelu.DrawsTheSameSlopes*:EveryRowNorm.*/AddRmsNorm
@@ -15,7 +17,7 @@ export CMAKE_CXX_COMPILER_LAUNCHER ?= $(CMAKE_C_COMPILER_LAUNCHER)
 build = cmake --preset $(1) --log-level=WARNING $(CMAKE_ARGS) >/dev/null && \
 	cmake --build --preset $(1) -j $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: help demo test test-cpp test-python test-sanitizers test-arm test-avx512 test-long fuzz bench install lint format clean packages
+.PHONY: help demo test test-cpp test-python test-sanitizers test-arm check-arm test-avx512 test-long fuzz bench install lint format clean packages
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -42,10 +44,15 @@ test-sanitizers: ## Run the C++ tests under ASan, UBSan and TSan, with GCC and c
 	@for preset in asan asan-clang tsan tsan-clang; do \
 		$(call build,$$preset) && ctest --preset $$preset -j $(JOBS) || exit 1; done
 
-test-arm: ## Cross-compile for 64-bit Arm and run the tests under qemu
-	@tools/install-packages g++-aarch64-linux-gnu qemu-user libhwy-dev:arm64 libtbb-dev:arm64 libgmock-dev:arm64
-	@$(call build,aarch64,core_test runtime_test ops_test)
+test-arm: ## Cross-compile everything for 64-bit Arm, and run the tests under qemu
+	@tools/install-packages $(ARM_PACKAGES)
+	@$(call build,aarch64)
 	@ctest --preset aarch64 -j $(JOBS)
+
+check-arm: ## The quick part of that, with SVE in -march: the libraries and the Ascend C tests
+	@tools/install-packages $(ARM_PACKAGES)
+	@$(call build,aarch64-sve,src/all ascendc_test ascendc_process_test)
+	@ctest --preset aarch64-sve
 
 test-avx512: packages ## Run the operator tests on an emulated AVX-512 processor (slow)
 	@$(call build,release,ops_test)

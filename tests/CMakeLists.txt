@@ -17,6 +17,10 @@ foothill_add_tests(core foothill_device_main foothill_core)
 foothill_add_tests(runtime foothill_device_main foothill_core)
 foothill_add_tests(ops foothill_device_main)
 foothill_add_tests(process foothill_verify foothill_core GTest::gmock_main)
+if(CMAKE_CROSSCOMPILING)
+  # qemu-user cannot start a thread in the child of a process that has several.
+  set_tests_properties(process PROPERTIES ENVIRONMENT "GTEST_FILTER=-Fork.*WithoutADevice*")
+endif()
 # It replaces operator new, as the sanitizers do.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
   foothill_add_tests(allocation foothill_verify GTest::gtest_main)

@@ -42,8 +42,11 @@ TEST(Stack, AnOverrunOfAnySizeFailsItsLaunchAndHarmsNoOther) {
       if (GetBlockIdx() == 2) overrun();
       SyncAll();
     };
-    EXPECT_THAT(FailureOf(kernel, 4), AllOf(HasSubstr("kernel body, core 2"), HasSubstr("[stack]")));
-    OnCores(4, UseStack<1000 << 10>);
+    InChild([&] {
+      for (int launch = 0; launch < 3; ++launch)
+        EXPECT_THAT(FailureOf(kernel, 4), AllOf(HasSubstr("kernel body, core 2"), HasSubstr("[stack]")));
+      OnCores(4, UseStack<1000 << 10>);
+    });
   }
 }
 

@@ -15,13 +15,13 @@ foreach(program cuda_test cuda_process_test)
 endforeach()
 
 # ThreadSanitizer cannot follow the harness's fibers.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize=thread")
   # The harness is sanitized in every build, where the compiler has the run-time libraries.
   set(sanitize -fsanitize=address,undefined -fno-sanitize=enum,vptr -fno-sanitize-recover=all)
   include(CheckLinkerFlag)
   check_linker_flag(CXX "${sanitize}" FOOTHILL_HAS_SANITIZERS)
-  if(NOT FOOTHILL_HAS_SANITIZERS)
-    message(STATUS "AddressSanitizer does not link, so the CUDA host harness runs without it")
+  if(NOT FOOTHILL_HAS_SANITIZERS OR CMAKE_CROSSCOMPILING)
+    message(STATUS "AddressSanitizer cannot be used here, so the CUDA host harness runs without it")
     set(sanitize "")
   endif()
 
@@ -32,11 +32,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_CXX_FLAGS MATCHES
   target_include_directories(foothill_cuda_on_host PRIVATE host)
   target_compile_options(foothill_cuda_on_host PRIVATE ${sanitize} -O1 -fno-strict-aliasing -Wno-unknown-pragmas)
   target_link_options(foothill_cuda_on_host PRIVATE ${sanitize})
+  target_link_libraries(foothill_cuda_on_host PRIVATE foothill_boost_context)
   set(on_host ${on_cuda} FOOTHILL_CUDA_LIBRARY=$<TARGET_FILE:foothill_cuda_on_host>)
 
   add_executable(cuda_harness_test harness_test.cc ${harness_sources})
   target_include_directories(cuda_harness_test PRIVATE host ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(cuda_harness_test PRIVATE GTest::gtest_main)
+  target_link_libraries(cuda_harness_test PRIVATE foothill_boost_context GTest::gtest_main)
 
   target_compile_options(cuda_harness_test PRIVATE ${sanitize} -O0)
   target_link_options(cuda_harness_test PRIVATE ${sanitize})

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <cstddef>
+#include <boost/context/fiber.hpp>
 
 namespace foothill::host {
 
@@ -16,11 +16,9 @@ class Fiber {
   static void Yield();
 
  private:
-  static void Start();
-
-  void (*body_)();
   char* stack_;
-  void* stack_pointer_;
+  // The side that is not running. It is never destroyed, which would unwind that side's stack.
+  boost::context::fiber& other_ = *new boost::context::fiber;
 };
 
 }  // namespace foothill::host
