@@ -93,7 +93,7 @@ def _build(library: Path) -> None:
     log = library.with_suffix(".log")
     print(
         f"Foothill: building the bridge for PyTorch {torch.__version__} in {library.parent} "
-        "(once, in about half a minute)",
+        "(once, in about a minute)",
         file=sys.stderr,
         flush=True,
     )

@@ -141,9 +141,10 @@ class Hccl final : public c10d::Backend {
  private:
   template <class Method, class... Arguments>
   WorkPointer Run(OpType type, std::string description, TensorVector outputs, Method method,
-                  Arguments... arguments) {
-    return Start(type, std::move(description), std::move(outputs),
-                 [=, gloo = gloo_.get()]() mutable { return (gloo->*method)(arguments...); });
+                  const Arguments&... arguments) {
+    return Start(
+        type, std::move(description), std::move(outputs),
+        [=, gloo = gloo_.get(), ... copies = arguments]() mutable { return (gloo->*method)(copies...); });
   }
 
   // Comparing waits for the other ranks, which an asynchronous call must not do on its caller's thread.
