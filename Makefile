@@ -9,7 +9,7 @@ ARM_PACKAGES := g++-aarch64-linux-gnu qemu-user \
 	$(addsuffix :arm64,libhwy-dev libboost-context-dev libgmock-dev libbenchmark-dev)
 CLANG_PACKAGES := clang libclang-rt-dev llvm
 # Bochs rounds float16 ties away from zero, where a real processor rounds them to even.
-FLOAT16_TIE_TESTS := Cast.WidensAndNarrows*:RRelu.DrawsTheSameSlopes*:EveryRowNorm.*/AddRmsNorm
+FLOAT16_TIE_TESTS := Cast.WidensAndNarrows*:RRelu.DrawsTheSameSlopes*:Every*/AddRmsNorm:EveryOperator.*RReluWithNoise
 export CMAKE_C_COMPILER_LAUNCHER ?= $(shell command -v ccache)
 export CMAKE_CXX_COMPILER_LAUNCHER ?= $(CMAKE_C_COMPILER_LAUNCHER)
 

@@ -14,6 +14,8 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 # Only an explicit MulAdd may fuse: random slopes must have the same bits on every instruction set.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -Wno-psabi -ffp-contract=off)
+# GCC sees an overread in moving a Boost small_vector, on a path that cannot be taken.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overread>)
 if(FOOTHILL_WARNINGS_AS_ERRORS)
   add_compile_options(-Werror)
 endif()

@@ -1,5 +1,5 @@
 # Sources are found by pattern, so that a new operator touches no list.
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cc runtime/*.cc)
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS core/*.cc runtime/*.cc plan/*.cc)
 file(GLOB ascendcl_sources CONFIGURE_DEPENDS api/ascendcl/*.cc)
 file(GLOB nnopbase_sources CONFIGURE_DEPENDS api/nnopbase/*.cc)
 file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.cc)
@@ -8,9 +8,10 @@ file(GLOB_RECURSE operator_sources CONFIGURE_DEPENDS ops/*.cc)
 foothill_add_library(foothill_core SOURCES ${core_sources}
   EXPORTS "_ZN8foothill*" "_ZNK8foothill*" "_ZT[ISV]N8foothill*")
 target_include_directories(foothill_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
-target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> PRIVATE Threads::Threads)
+target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> $<BUILD_INTERFACE:foothill_boost>
+  PRIVATE Threads::Threads)
 # Plain loops that are left to the compiler to vectorise.
-set_source_files_properties(core/convert.cc core/slot_sums.cc PROPERTIES
+set_source_files_properties(core/convert.cc core/slot_sums.cc ops/convolution/resize.cc PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math")
 
 foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")
@@ -23,8 +24,7 @@ foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
 target_compile_options(opapi PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
 # Optimising a kernel that is full of UBSan's checks takes clang minutes.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined")
-  file(GLOB_RECURSE kernel_sources ops/*cpu.cc)
-  set_source_files_properties(${kernel_sources} PROPERTIES COMPILE_OPTIONS -O0)
+  target_compile_options(opapi PRIVATE -O0)
 endif()
 target_link_libraries(nnopbase PUBLIC ascendcl PRIVATE foothill_core)
 target_link_libraries(opapi PUBLIC nnopbase PRIVATE foothill_core)

@@ -15,7 +15,8 @@ endfunction()
 
 foothill_add_tests(core foothill_device_main foothill_core)
 foothill_add_tests(runtime foothill_device_main foothill_core)
-foothill_add_tests(ops foothill_device_main)
+foothill_add_tests(ops foothill_device_main foothill_core)
+target_compile_definitions(ops_test PRIVATE FOOTHILL_OPERATOR_HEADERS="${PROJECT_SOURCE_DIR}/include/aclnnop")
 foothill_add_tests(process foothill_verify foothill_core GTest::gmock_main)
 if(CMAKE_CROSSCOMPILING)
   # qemu-user cannot start a thread in the child of a process that has several.
@@ -42,7 +43,7 @@ function(foothill_add_strict_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT FOOTHILL_CHECK=strict FAIL_REGULAR_EXPRESSION "strict mode")
 endfunction()
-foothill_add_strict_test(ops_strict ops_test --gtest_brief=1 --gtest_filter=*Random*:*InPlace*:*MatchesFloat64*)
+foothill_add_strict_test(ops_strict ops_test --gtest_brief=1 --gtest_filter=*RandomViews*:*InPlace*)
 
 if(FOOTHILL_BUILD_EXAMPLES)
   add_test(NAME demo COMMAND foothill_demo --small)

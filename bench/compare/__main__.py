@@ -3,6 +3,7 @@
 import argparse
 import dataclasses
 import json
+import math
 import os
 import platform
 import re
@@ -22,8 +23,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "pattern",
         nargs="?",
-        default="^headline/",
-        help="a regular expression over names, whose suites are headline (the default), families and sweep",
+        default="^(headline|families)/",
+        help="a regular expression over names, which start with headline, families, 16-bit or sweep; "
+        "the first two by default",
     )
     parser.add_argument("--rounds", type=int, default=9, help="turns for each contender (default: 9)")
     parser.add_argument(
@@ -76,11 +78,17 @@ def main() -> None:
         )
         print(f"{result.seconds['floor'] * 1e3:8.2f}", *ratios, f"{result.chunks:6}", flush=True)
 
-    summary = {
-        "over_floor": statistics.geometric_mean(result.over_floor("foothill") for result in results),
-        "speedup_over_best_peer": statistics.geometric_mean(result.speedup() for result in results),
-    }
-    print("\nGeometric means: {:.2f}x the floor, {:.2f}x as fast as the best peer".format(*summary.values()))
+    summary = {}
+    for suite in dict.fromkeys(name.split("/")[0] for name in names):
+        members = [result for result in results if result.name.startswith(f"{suite}/")]
+        speedups = [speedup for result in members if (speedup := result.speedup())] or [math.nan]
+        over_floor = statistics.geometric_mean(result.over_floor("foothill") for result in members)
+        speedup = statistics.geometric_mean(speedups)
+        summary[suite] = {"over_floor": over_floor, "speedup_over_best_peer": speedup}
+        print(
+            f"\n{suite}, geometric means: {over_floor:.2f}x the floor, {speedup:.2f}x as fast as the best peer "
+            f"(at worst {min(speedups):.2f}x)"
+        )
     arguments.output.mkdir(parents=True, exist_ok=True)
     report = {
         "machine": machine,

@@ -27,8 +27,10 @@ class Result:
     def over_floor(self, contender: str) -> float:
         return self.seconds[contender] / self.seconds["floor"]
 
-    def speedup(self) -> float:
-        return min(self.seconds[peer] for peer in PEERS if peer in self.seconds) / self.seconds["foothill"]
+    def speedup(self) -> float | None:
+        """Over the best peer, if there is one."""
+        best = min((self.seconds[peer] for peer in PEERS if peer in self.seconds), default=None)
+        return best and best / self.seconds["foothill"]
 
 
 def _turn(run: Callable[[], object], budget: float = 0.03) -> float:
@@ -51,7 +53,8 @@ def _require_agreement(who: str, operator: str, outputs: peers.Tensors, expected
         actual, wanted = output.float(), expected[name].float()
         if operator == "RReluTraining":  # Generators differ, so random slopes agree only on average.
             actual, wanted = actual.mean(), wanted.mean()
-        error = ((actual - wanted).abs().max() / wanted.abs().max()).item()
+        difference = torch.where(actual == wanted, 0, actual - wanted).abs().max().item()
+        error = difference and difference / wanted.nan_to_num(posinf=0, neginf=0).abs().max().item()
         # Loose, because PyTorch's bfloat16 layer norm backward is itself 9% off in its column sums.
         if not error < (0.15 if expected[name].dtype == torch.bfloat16 else 0.03):
             raise DisagreementError(f"{who} disagrees with Foothill on {name} of {operator}, by {error:.1%}")
@@ -84,12 +87,12 @@ def measure(native: Native, name: str, rounds: int, with_compile: bool) -> Resul
     workload = native.open(name)
     tensors = workload.tensors
     contenders: dict[str, Callable[[], object]] = {"foothill": partial(native.run, "foothill")}
-    contenders["eager"] = _fastest(peers.EAGER[operator], operator, tensors, native)
-    if with_compile:
+    eager = [peers.from_expression(workload.peer, workload.outputs)] if workload.peer else peers.EAGER[operator]
+    if eager:
+        contenders["eager"] = _fastest(eager, operator, tensors, native)
+    if eager and with_compile:
         torch.compiler.reset()
-        compiled = [
-            torch.compile(f, dynamic=False) for f in peers.COMPILED[operator] or peers.EAGER[operator]
-        ]
+        compiled = [torch.compile(f, dynamic=False) for f in peers.COMPILED[operator] or eager]
         contenders["compile"] = _fastest(compiled, operator, tensors, native)
     if workload.has_onednn:
         written = [key for key in ("out", "gradInputOut", "sum", "squareSum") if key in tensors]

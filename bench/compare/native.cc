@@ -56,12 +56,13 @@ extern "C" const char* OpenWorkload(int index) {
     if (workload.suite == "headline") onednn = bench::OneDnnPeer(workload.op, prepared->call());
     json << R"({"bytes":)" << prepared->bytes_moved() << R"(,"chunks":)" << prepared->chunks()
          << R"(,"workspace":)" << prepared->workspace_bytes() << R"(,"has_onednn":)"
-         << (onednn ? "true" : "false") << R"(,"tensors":[)";
+         << (onednn ? "true" : "false") << R"(,"peer":)" << std::quoted(workload.peer) << R"(,"tensors":[)";
     const char* separator = "";
     for (const test::Argument& argument : prepared->call().arguments()) {
       if (!argument) continue;
       const test::TensorSpec& spec = argument.tensor->spec();
-      json << std::exchange(separator, ",") << R"({"name":")" << argument.name << R"(","dtype":)"
+      json << std::exchange(separator, ",") << R"({"name":")" << argument.name << R"(","is_output":)"
+           << (argument.role != test::Argument::Role::kInput ? "true" : "false") << R"(,"dtype":)"
            << spec.dtype << R"(,"shape":)" << test::ToText(spec.shape) << R"(,"strides":)"
            << test::ToText(spec.strides) << R"(,"offset":)" << spec.offset << R"(,"address":)"
            << reinterpret_cast<uintptr_t>(argument.tensor->buffer().data()) << R"(,"size":)"

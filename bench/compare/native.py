@@ -14,6 +14,7 @@ DTYPES = {
     2: torch.int8,
     3: torch.int32,
     9: torch.int64,
+    12: torch.bool,
     27: torch.bfloat16,
 }
 
@@ -24,6 +25,8 @@ class Workload:
     chunks: int
     workspace: int
     has_onednn: bool
+    peer: str  # a Python expression, or empty
+    outputs: list[str]
     # Views of the very memory that Foothill reads and writes, valid until the next workload is opened.
     tensors: dict[str, torch.Tensor]
 
@@ -44,7 +47,10 @@ class Native:
         """Also checks Foothill's results against the float64 reference."""
         reply = self._call("OpenWorkload", self.workloads.index(name))
         tensors = {spec["name"]: _view(spec) for spec in reply["tensors"]}
-        return Workload(reply["bytes"], reply["chunks"], reply["workspace"], reply["has_onednn"], tensors)
+        outputs = [spec["name"] for spec in reply["tensors"] if spec["is_output"]]
+        return Workload(
+            reply["bytes"], reply["chunks"], reply["workspace"], reply["has_onednn"], reply["peer"], outputs, tensors
+        )
 
     def run(self, contender: str) -> None:
         self._call("RunContender", contender.encode())

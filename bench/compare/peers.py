@@ -1,4 +1,4 @@
-"""Each operator in PyTorch, in every formulation that might be its fastest.
+"""Operators in PyTorch that take more than an expression, in every formulation that might be fastest.
 
 A formulation takes the case's tensors by name and returns outputs by name. The constants match tests/cases.
 """
@@ -175,16 +175,9 @@ def dynamic_quant(t: Tensors) -> Tensors:
     return {"yOut": v.div_(scale).add_(127 - highest / scale).round_().to(torch.int8)}
 
 
-@peer("BatchNormTraining")
+@peer("BatchNorm")
 def batch_norm_training(t: Tensors) -> Tensors:
     return {"output": F.batch_norm(t["input"], None, None, t["weight"], t["bias"], True, eps=EPS)}
-
-
-@peer("BatchNormEvaluation")
-def batch_norm_evaluation(t: Tensors) -> Tensors:
-    return {
-        "output": F.batch_norm(t["input"], t["runningMean"], t["runningVar"], t["weight"], t["bias"], eps=EPS)
-    }
 
 
 @peer("BatchNormElemt")
@@ -234,14 +227,24 @@ def batch_norm_elemt_backward(t: Tensors) -> Tensors:
     return {"gradInput": from_x.addcmul_(t["gradOut"], _per_channel(dy_gain.to(x.dtype), x))}
 
 
-EAGER["LeakyRelu"] = [lambda t: {"out": F.leaky_relu(t["self"], 0.1)}]
-EAGER["InplaceLeakyRelu"] = [lambda t: {"selfRef": F.leaky_relu_(t["selfRef"], -1.0)}]
-EAGER["LeakyReluBackward"] = [
-    lambda t: {"out": aten.leaky_relu_backward(t["gradOutput"], t["self"], 0.1, False)}
-]
-EAGER["Add"] = [lambda t: {"out": t["self"] + t["other"]}]
-EAGER["InplaceAdd"] = [lambda t: {"selfRef": t["selfRef"].add_(t["other"])}]
-EAGER["Mul"] = [lambda t: {"out": t["self"] * t["other"]}]
-EAGER["InplaceMul"] = [lambda t: {"selfRef": t["selfRef"].mul_(t["other"])}]
-EAGER["Cast"] = [lambda t: {"out": t["self"].to(t["out"].dtype)}]
-EAGER["InplaceCopy"] = [lambda t: {"selfRef": t["selfRef"].copy_(t["src"])}]
+@peer("TopKTopPSample")
+def top_k_top_p_sample(t: Tensors) -> Tensors:
+    logits, positions = t["logits"].topk(50)
+    probabilities = logits.float().softmax(1)
+    kept = probabilities.cumsum(1) - probabilities < t["topP"].unsqueeze(1)
+    best = (probabilities * kept / (t["q"][:, :50].abs() + 1e-8)).argmax(1, keepdim=True)
+    chosen = positions.gather(1, best).squeeze(1)
+    # Among equal 16-bit logits, PyTorch's order is not defined.
+    return {"logitsSelectIdx": chosen} if logits.dtype == torch.float32 else {}
+
+
+def from_expression(expression: str, outputs: list[str]) -> Formulation:
+    """The peer that an entry in tests/cases spells out. It gives the first output, or the first few."""
+    code = compile(expression, "<peer>", "eval")
+
+    def by_expression(t: Tensors) -> Tensors:
+        members = [tensor for name, tensor in t.items() if name.startswith("tensors[")]
+        results = eval(code, {"torch": torch, "F": F, "aten": aten, "tensors": members, **t})
+        return dict(zip(outputs, [results] if torch.is_tensor(results) else results, strict=False))
+
+    return by_expression

@@ -33,8 +33,7 @@ void BesideTheFloor(benchmark::State& state, const Workload* workload) {
   state.counters["GB/s"] = static_cast<double>(prepared.bytes_moved()) / Median(own) / 1e9;
   state.counters["chunks"] = static_cast<double>(prepared.chunks());
   state.counters["workspace%"] =
-      100.0 * static_cast<double>(prepared.workspace_bytes()) /
-      static_cast<double>(prepared.call().arguments().front().tensor->buffer().size());
+      100.0 * static_cast<double>(prepared.workspace_bytes()) / static_cast<double>(prepared.bytes_moved());
 }
 
 void SmallCall(benchmark::State& state, bool on_created_stream) {

@@ -38,15 +38,17 @@ Prepared::Prepared(const Workload& workload, bool check) : call_(workload.option
 
   Traffic first_pass, traffic;
   for (test::Argument& argument : call_.arguments()) {
-    argument.expected = test::Reals();  // `= {}` would keep the memory
-    const bool untouched = workload.op == "RReluEvaluation" && argument.name == "noise";
-    if (!argument || untouched || (workload.op == "AdaLayerNormBackward" && argument.name == "shift"))
-      continue;
-    const Bytes bytes{argument.tensor->buffer().data(), argument.tensor->buffer().size()};
-    if (std::count(workload.read_twice.begin(), workload.read_twice.end(), argument.name) > 0)
-      first_pass.reads.push_back(bytes);
-    if (argument.role != test::Argument::Role::kOutput) traffic.reads.push_back(bytes);
-    if (argument.role != test::Argument::Role::kInput) traffic.writes.push_back(bytes);
+    argument.ForgetExpectations();
+    if (!argument) continue;
+    const test::Buffer& buffer = argument.tensor->buffer();
+    const auto part = [&](double share) {
+      return Bytes{buffer.data(), static_cast<int64_t>(share * static_cast<double>(buffer.size()))};
+    };
+    const double read = argument.share_read.value_or(argument.role != test::Argument::Role::kOutput ? 1 : 0);
+    if (read > 1) first_pass.reads.push_back(part(read - 1));
+    traffic.reads.push_back(part(std::min(read, 1.0)));
+    traffic.writes.push_back(
+        part(argument.share_written.value_or(argument.role != test::Argument::Role::kInput ? 1 : 0)));
   }
   if (!first_pass.reads.empty()) passes_.push_back(first_pass);
   passes_.push_back(traffic);

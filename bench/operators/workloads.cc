@@ -1,7 +1,10 @@
 #include "operators/workloads.h"
 
+#include <algorithm>
+
 #include "cases/batch_norms.h"
 #include "cases/elementwise.h"
+#include "cases/movement.h"
 #include "cases/quantization.h"
 #include "cases/row_norms.h"
 #include "cases/rrelu.h"
@@ -26,9 +29,13 @@ class Catalog {
  public:
   void Begin(const char* suite) { suite_ = suite; }
 
-  Catalog& Add(const char* op, aclDataType dtype, const Dims& shape, std::function<void(Case&)> describe) {
-    workloads.push_back(
-        {suite_, op, NameOf(dtype) + test::ToText(shape), std::move(describe), {.on_device = true}});
+  Catalog& Add(const std::string& op, aclDataType dtype, const Dims& shape,
+               std::function<void(Case&)> describe) {
+    workloads.push_back({suite_,
+                         op,
+                         NameOf(dtype) + test::ToText(shape),
+                         std::move(describe),
+                         {.on_device = true, .plain = true}});
     return *this;
   }
 
@@ -69,8 +76,19 @@ class Catalog {
     return *this;
   }
 
+  Catalog& Beside(const char* peer) {
+    workloads.back().peer = peer;
+    return *this;
+  }
+
+  // The maths needs a second pass over these, and no cache can hold them.
   Catalog& ReadsTwice(std::vector<std::string> inputs = {"input", "gradOut"}) {
-    workloads.back().read_twice = std::move(inputs);
+    workloads.back().describe = [inputs = std::move(inputs), describe = workloads.back().describe](Case& c) {
+      describe(c);
+      for (test::Argument& argument : c.arguments()) {
+        if (std::count(inputs.begin(), inputs.end(), argument.name) > 0) argument.share_read = 2;
+      }
+    };
     return *this;
   }
 
@@ -106,49 +124,19 @@ void AddHeadline(Catalog& catalog) {
   catalog.RRelu(kF32, {k16M}).RRelu(kBF16, {k16M}).RRelu(kF32, {k16M}, false);
 }
 
-// Each input is 50 MB or more.
-void AddFamilies(Catalog& catalog, aclDataType dtype) {
-  catalog.Begin("families");
-  const int64_t batch = dtype == kF32 ? 1 : 2;
-  const Dims rows{batch, 4096, 3072};
-  catalog.Rows("AdaLayerNorm", test::AdaLayerNorm, dtype, rows)
-      .Rows("AdaLayerNormV2", test::AdaLayerNormV2, dtype, rows);
-  catalog.Rows("LayerNorm", test::LayerNorm, dtype, rows)
-      .Rows("LayerNormBackward", test::LayerNormBackward, dtype, rows);
-  catalog.Rows("RmsNorm", test::RmsNorm, dtype, rows).Rows("RmsNormGrad", test::RmsNormGrad, dtype, rows);
-  catalog.Rows("AddRmsNorm", test::AddRmsNorm, dtype, rows);
-  catalog.Add("DynamicQuant", dtype, rows, [=](Case& c) { test::DynamicQuant(c, dtype, rows); });
-  catalog.Add("DynamicQuantV2", dtype, rows, [=](Case& c) { test::DynamicQuantV2(c, dtype, rows); });
-
-  const Dims images{16 * batch, 256, 56, 56};
-  for (const bool channels_last : {false, true}) {
-    const auto add = [&](const char* op, auto describe, bool training = true) -> Catalog& {
-      catalog.Channels(op, describe, dtype, images, training);
-      return channels_last ? catalog.ChannelsLast(images) : catalog;
-    };
-    add("BatchNormTraining", test::BatchNorm).ReadsTwice();
-    add("BatchNormEvaluation", test::BatchNorm, false);
-    add("BatchNormBackward", test::BatchNormBackward).ReadsTwice();
-    add("BatchNormStats", test::BatchNormStats);
-    add("BatchNormElemt", test::BatchNormElemt);
-    add("BatchNormReduceBackward", test::BatchNormReduceBackward);
-    add("BatchNormElemtBackward", test::BatchNormElemtBackward);
+// Every registered benchmark.
+void AddFamilies(Catalog& catalog, const char* suite, aclDataType dtype) {
+  catalog.Begin(suite);
+  for (const auto& [name, entry] : test::Operators()) {
+    for (const test::Benchmark& benchmark : entry.benchmarks) {
+      Dims shape = benchmark.shape;
+      if (dtype != kF32) shape[0] *= 2;
+      catalog.Add(name, dtype, shape, [=, &entry = entry](Case& c) { entry.Describe(c, dtype, shape); });
+      catalog.workloads.back().options.settings = benchmark.settings;
+      catalog.workloads.back().peer = benchmark.peer;
+      if (!benchmark.note.empty()) catalog.Note(benchmark.note);
+    }
   }
-
-  const test::Typed t{dtype, rows};
-  const aclDataType other = dtype == kF32 ? kBF16 : kF32;
-  catalog.Add("LeakyRelu", dtype, rows, [=](Case& c) { test::LeakyRelu(c, t, 0.1, t); });
-  catalog.Add("InplaceLeakyRelu", dtype, rows, [=](Case& c) { test::LeakyRelu(c, t, -1, std::nullopt); });
-  catalog.Add("LeakyReluBackward", dtype, rows, [=](Case& c) { test::LeakyReluBackward(c, t, 0.1); });
-  catalog.Add("Add", dtype, rows, [=](Case& c) { test::Add(c, t, t, 1, t); });
-  catalog.Add("InplaceAdd", dtype, rows, [=](Case& c) { test::Add(c, t, t, 1, std::nullopt); });
-  catalog.Add("Mul", dtype, rows, [=](Case& c) { test::Mul(c, t, {dtype, {3072}}, t); }).Note("broadcast");
-  catalog.Add("InplaceMul", dtype, rows, [=](Case& c) {
-    test::Mul(c, t, t, std::nullopt);
-    c["other"].tensor->Assign({1, -1, -1});  // so that repeating it neither overflows nor underflows
-  });
-  catalog.Add("Cast", dtype, rows, [=](Case& c) { test::Cast(c, t, other); }).Note("to-" + NameOf(other));
-  catalog.Add("InplaceCopy", dtype, rows, [=](Case& c) { test::InplaceCopy(c, t, t); });
 }
 
 void AddSweep(Catalog& catalog) {
@@ -193,16 +181,18 @@ void AddSweep(Catalog& catalog) {
       .ReadsTwice()
       .Rows("LayerNorm", test::LayerNorm, kF32, {2000000, 4});
   catalog.Rows("LayerNorm", test::LayerNorm, kF32, {200000, 64});
-  catalog.Channels("BatchNormTraining", test::BatchNorm, kF32, {128, 2048, 7, 7}).ReadsTwice();
+  catalog.Channels("BatchNorm", test::BatchNorm, kF32, {128, 2048, 7, 7}).ReadsTwice();
   const test::Typed narrow{kF32, {4000000, 3}};
   catalog.Add("Add", kF32, narrow.shape,
               [=](Case& c) {
                 test::Add(c, narrow, {kF32, {3}}, 1, narrow);
               })
-      .Note("broadcast");
+      .Note("broadcast")
+      .Beside("self + other");
   const test::Typed square{kF32, {4096, 4096}};
   catalog.Add("InplaceCopy", kF32, square.shape, [=](Case& c) { test::InplaceCopy(c, square, square); })
-      .LaidOut("transposed", {"src"}, {.strides = {1, 4096}});
+      .LaidOut("transposed", {"src"}, {.strides = {1, 4096}})
+      .Beside("selfRef.copy_(src)");
 }
 
 }  // namespace
@@ -211,7 +201,8 @@ const std::vector<Workload>& Workloads() {
   static const std::vector<Workload> workloads = [] {
     Catalog catalog;
     AddHeadline(catalog);
-    for (const aclDataType dtype : {kF32, kBF16, kF16}) AddFamilies(catalog, dtype);
+    AddFamilies(catalog, "families", kF32);
+    for (const aclDataType dtype : {kBF16, kF16}) AddFamilies(catalog, "16-bit", dtype);
     AddSweep(catalog);
     return catalog.workloads;
   }();

@@ -16,11 +16,11 @@ struct Workload {
   std::string variant;
   std::function<void(test::Case&)> describe;
   test::CaseOptions options;
-  // The inputs over which the maths needs a second pass, and which no cache can hold.
-  std::vector<std::string> read_twice;
+  std::string peer;  // see test::Benchmark
 };
 
-// "headline": the cases that the README quotes. "families": every other operator. "sweep": awkward shapes.
+// "headline": the cases that the README quotes. "families": the other operators' entries, in float32.
+// "16-bit": the same in bfloat16 and float16. "sweep": awkward shapes.
 const std::vector<Workload>& Workloads();
 
 }  // namespace foothill::bench

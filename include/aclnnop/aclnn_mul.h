@@ -18,6 +18,17 @@ aclnnStatus aclnnInplaceMulGetWorkspaceSize(const aclTensor* selfRef, const aclT
 aclnnStatus aclnnInplaceMul(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
                             aclrtStream stream);
 
+/* out = self * other, for a scalar. */
+aclnnStatus aclnnMulsGetWorkspaceSize(const aclTensor* self, const aclScalar* other, const aclTensor* out,
+                                      uint64_t* workspaceSize, aclOpExecutor** executor);
+aclnnStatus aclnnMuls(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor, aclrtStream stream);
+
+/* The same, with selfRef as out. */
+aclnnStatus aclnnInplaceMulsGetWorkspaceSize(const aclTensor* selfRef, const aclScalar* other,
+                                             uint64_t* workspaceSize, aclOpExecutor** executor);
+aclnnStatus aclnnInplaceMuls(void* workspace, uint64_t workspaceSize, aclOpExecutor* executor,
+                             aclrtStream stream);
+
 #ifdef __cplusplus
 }
 #endif

@@ -8,10 +8,11 @@
 
 namespace foothill {
 
-BlockGrid::BlockGrid(const std::vector<Layout>& views, bool allow_long_runs) {
+BlockGrid::BlockGrid(const Layouts& views, bool allow_long_runs) {
   const int64_t count = views[0].numel();
   if (count == 0) return;
-  MergeAxes(views);
+  axes_ = Walk(views).axes;
+  if (axes_.size() < 2) axes_.resize(2);
   const bool transposed = BringTransposedAxisSecond();
   const Axis& columns = axes_[0];
   const Axis& rows = axes_[1];
@@ -30,27 +31,6 @@ BlockGrid::BlockGrid(const std::vector<Layout>& views, bool allow_long_runs) {
                  DivideRoundingUp(rows.size, block_rows_);
   blocks_per_chunk_ = DivideRoundingUp(ChunkElementsFor(count), block_rows_ * block_columns_);
   chunk_count_ = DivideRoundingUp(block_count_, blocks_per_chunk_);
-}
-
-void BlockGrid::MergeAxes(const std::vector<Layout>& views) {
-  const std::vector<int> order = views[0].MemoryOrder();
-  axes_.reserve(order.size() + 2);
-  for (auto dim = order.rbegin(); dim != order.rend(); ++dim) {
-    Axis axis{views[0].sizes[*dim]};
-    if (axis.size == 1) continue;
-    bool continues_previous = !axes_.empty();
-    for (size_t view = 0; view < views.size(); ++view) {
-      axis.strides[view] = views[view].strides[*dim];
-      continues_previous =
-          continues_previous && axis.strides[view] == axes_.back().strides[view] * axes_.back().size;
-    }
-    if (continues_previous) {
-      axes_.back().size *= axis.size;
-    } else {
-      axes_.push_back(axis);
-    }
-  }
-  if (axes_.size() < 2) axes_.resize(2);
 }
 
 bool BlockGrid::BringTransposedAxisSecond() {
@@ -80,7 +60,7 @@ void BlockGrid::ForEachBlockOf(int64_t chunk, FunctionRef<void(const Block&)> vi
       const int64_t position = rest % steps * step;
       rest /= steps;
       if (a < 2) (a == 0 ? block.columns : block.rows) = std::min(step, axis.size - position);
-      for (int view = 0; view < kMaxViews; ++view) block.offsets[view] += position * axis.strides[view];
+      block.offsets = axis.Advance(block.offsets, position);
     }
     visit(block);
   }

@@ -1,30 +1,26 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
-#include <vector>
 
 #include "core/convert.h"
 #include "core/function_ref.h"
-#include "core/layout.h"
+#include "core/walk.h"
 
 namespace foothill {
 
-// Solves strides once for element-wise work. It sorts and merges the dimensions of several views of one
-// shape, and cuts them into two-dimensional blocks that suit the cache even when one view is transposed.
+// Solves strides once for element-wise work. It cuts a walk over several views of one shape into
+// two-dimensional blocks that suit the cache even when one view is transposed.
 class BlockGrid {
  public:
-  static constexpr int kMaxViews = 4;
-
   struct Block {
     int64_t rows;
     int64_t columns;
-    std::array<int64_t, kMaxViews> offsets;  // of each view's first element in the block
+    Offsets offsets;  // of each view's first element in the block
   };
 
   // The first view is the output, whose memory order the walk follows. Blocks hold at most kTileElements,
   // except that with `allow_long_runs` a single row that is dense in every view may be longer.
-  BlockGrid(const std::vector<Layout>& views, bool allow_long_runs);
+  BlockGrid(const Layouts& views, bool allow_long_runs);
 
   int64_t chunk_count() const { return chunk_count_; }
   void ForEachBlockOf(int64_t chunk, FunctionRef<void(const Block&)> visit) const;
@@ -33,15 +29,9 @@ class BlockGrid {
   Matrix Locate(const Block& block, int view, void* data, aclDataType dtype) const;
 
  private:
-  struct Axis {
-    int64_t size = 1;
-    std::array<int64_t, kMaxViews> strides = {};
-  };
-
-  void MergeAxes(const std::vector<Layout>& views);
   bool BringTransposedAxisSecond();
 
-  std::vector<Axis> axes_;  // innermost first: columns, rows, then the rest
+  decltype(Walk::axes) axes_;  // innermost first: columns, rows, then the rest
   int64_t block_rows_ = 1;
   int64_t block_columns_ = 1;
   int64_t block_count_ = 0;

@@ -56,6 +56,12 @@ void Transform(void* to, const void* from, int64_t count, const Function& functi
 void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
                   StoreMode mode);
 
+// A short run that shares its end lines with its neighbours is cheaper through the cache.
+bool IsWorthStreaming(StoreMode mode, const void* to, int64_t bytes) {
+  const bool whole_lines = bytes > 0 && (reinterpret_cast<uintptr_t>(to) | bytes) % 64 == 0;
+  return mode == StoreMode::kStreamed && (whole_lines || bytes >= 1024);
+}
+
 void ConvertByWayOfFloat(char* to, aclDataType to_dtype, const char* from, aclDataType from_dtype,
                          int64_t count, StoreMode mode) {
   ThreadScratch scratch;
@@ -79,8 +85,7 @@ void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType 
   mode = UnlessInPlace(mode, to, from);
   if (to_dtype == from_dtype) {
     const int64_t bytes = count * ElementSize(to_dtype);
-    const bool whole_lines = (reinterpret_cast<uintptr_t>(to) | bytes) % 64 == 0;
-    if (mode == StoreMode::kStreamed && (whole_lines || bytes >= 1024)) {
+    if (IsWorthStreaming(mode, to, bytes)) {
       CopyStreamed(to, from, bytes);
     } else if (to != from) {
       std::memcpy(to, from, bytes);
@@ -141,23 +146,7 @@ void Move(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns) {
     if (to.row_stride == 1 && from.column_stride == 1)
       return Transpose(to.data, to.column_stride, from.data, from.row_stride, rows, columns, size);
   }
-  switch (size) {
-    case 1:
-      return MoveElements<1>(to, from, rows, columns);
-    case 2:
-      return MoveElements<2>(to, from, rows, columns);
-    case 4:
-      return MoveElements<4>(to, from, rows, columns);
-    case 8:
-      return MoveElements<8>(to, from, rows, columns);
-    default:
-      return MoveElements<16>(to, from, rows, columns);
-  }
-}
-
-Matrix Advanced(Matrix matrix, int64_t elements) {
-  matrix.data = static_cast<char*>(matrix.data) + elements * ElementSize(matrix.dtype);
-  return matrix;
+  VisitSize(to.dtype, [&]<class Element>() { MoveElements<sizeof(Element)>(to, from, rows, columns); });
 }
 
 void ConvertThroughTiles(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns,
@@ -177,29 +166,51 @@ void ConvertThroughTiles(const Matrix& to, const Matrix& from, int64_t rows, int
   }
 }
 
+void ConvertTileByTile(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, StoreMode mode) {
+  constexpr int64_t kSquareSide = 64;
+  const int64_t width = std::min(columns, kTileElements / std::min(rows, kSquareSide));
+  const int64_t height = kTileElements / width;
+  for (int64_t row = 0; row < rows; row += height) {
+    for (int64_t column = 0; column < columns; column += width) {
+      Convert(to.From(row, column), from.From(row, column), std::min(height, rows - row),
+              std::min(width, columns - column), mode);
+    }
+  }
+}
+
 }  // namespace
 
+Matrix Matrix::From(int64_t row, int64_t column) const {
+  const int64_t offset = row * row_stride + column * column_stride;
+  return {static_cast<char*>(data) + offset * ElementSize(dtype), dtype, column_stride, row_stride};
+}
+
 void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, StoreMode mode) {
+  if (columns == 1 && rows > 1) return Convert(to.Transposed(), from.Transposed(), 1, rows, mode);
   const bool to_dense = IsDense(to, rows, columns);
   const bool from_dense = IsDense(from, rows, columns);
   if (to_dense && from_dense)
     return ConvertDense(to.data, to.dtype, from.data, from.dtype, rows * columns, mode);
 
   if (to.column_stride == 1 && from.column_stride == 1 && columns >= 32) {
+    const int64_t to_step = to.row_stride * ElementSize(to.dtype);
+    const int64_t from_step = from.row_stride * ElementSize(from.dtype);
     for (int64_t row = 0; row < rows; ++row) {
-      ConvertDense(Advanced(to, row * to.row_stride).data, to.dtype,
-                   Advanced(from, row * from.row_stride).data, from.dtype, columns, mode);
+      ConvertDense(static_cast<char*>(to.data) + row * to_step, to.dtype,
+                   static_cast<char*>(from.data) + row * from_step, from.dtype, columns, mode);
     }
-  } else if (to.dtype == from.dtype && (to_dense || from_dense || rows == 1)) {
+  } else if (to.dtype == from.dtype && to.column_stride == 1 && from.column_stride == 0 && rows == 1 &&
+             IsWorthStreaming(mode, to.data, columns * ElementSize(to.dtype))) {
+    FillStreamed(to.data, from.data, ElementSize(to.dtype), columns * ElementSize(to.dtype));
+  } else if (to.dtype == from.dtype && rows == 1) {
     Move(to, from, rows, columns);
-  } else if (rows > 1) {
+  } else if (rows * columns > kTileElements) {
+    ConvertTileByTile(to, from, rows, columns, mode);
+  } else if (to.dtype == from.dtype && (to_dense || from_dense)) {
+    Move(to, from, rows, columns);
+  } else {
     // Between two strided sides too: a tile lets each be walked along its own short stride.
     ConvertThroughTiles(to, from, rows, columns, mode);
-  } else {
-    for (int64_t begin = 0; begin < columns; begin += kTileElements) {
-      ConvertThroughTiles(Advanced(to, begin * to.column_stride), Advanced(from, begin * from.column_stride),
-                          1, std::min(kTileElements, columns - begin), mode);
-    }
   }
 }
 

@@ -10,6 +10,10 @@ namespace foothill {
 
 // Rows of elements. Strides count elements.
 struct Matrix {
+  // The part that starts at an element.
+  Matrix From(int64_t row, int64_t column) const;
+  Matrix Transposed() const { return {data, dtype, row_stride, column_stride}; }
+
   void* data;
   aclDataType dtype;
   int64_t column_stride = 1;
@@ -20,7 +24,7 @@ inline bool IsDense(const Matrix& matrix, int64_t rows, int64_t columns) {
   return (matrix.column_stride == 1 || columns == 1) && (rows == 1 || matrix.row_stride == columns);
 }
 
-// The most elements that one call may move, unless it has a single row.
+// A few tiles of this many elements fit the first-level cache.
 constexpr int64_t kTileElements = 4096;
 
 // The types are equal, or both in RealTypes. Floats round once, to nearest even. Floats become integers by

@@ -45,6 +45,24 @@ void CopyStreamed(void* to, const void* from, int64_t bytes) {
   std::memcpy(out + end, in + end, bytes - end);
 }
 
+void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {
+  const hn::ScalableTag<uint8_t> tag;
+  constexpr int64_t kStep = hn::MaxLanes(tag);
+  uint8_t pattern[2 * kCacheLine];
+  std::memcpy(pattern, element, element_size);
+  for (int64_t filled = element_size; filled < 2 * kCacheLine; filled *= 2)
+    std::memcpy(pattern + filled, pattern, filled);
+  auto* out = static_cast<uint8_t*>(to);
+  const int64_t begin = ElementsToNextLine(out);
+  const int64_t end = bytes - (bytes - begin) % kCacheLine;
+  std::memcpy(out, pattern, begin);
+  for (int64_t line = begin; line < end; line += kCacheLine) {
+    for (int64_t i = 0; i < kCacheLine; i += kStep)
+      hn::Stream(hn::LoadU(tag, pattern + begin + i), tag, out + line + i);
+  }
+  std::memcpy(out + end, pattern + begin, bytes - end);
+}
+
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -58,6 +76,10 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
 
 void CopyStreamed(void* to, const void* from, int64_t bytes) {
   FOOTHILL_DISPATCH(CopyStreamed)(to, from, bytes);
+}
+
+void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {
+  FOOTHILL_DISPATCH(FillStreamed)(to, element, element_size, bytes);
 }
 
 }  // namespace foothill

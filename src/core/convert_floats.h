@@ -14,4 +14,7 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
 // memcpy with streamed stores.
 void CopyStreamed(void* to, const void* from, int64_t bytes);
 
+// Repeats an element over a cache line or more, bypassing the cache.
+void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes);
+
 }  // namespace foothill

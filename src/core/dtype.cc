@@ -8,37 +8,37 @@ namespace {
 struct DTypeInfo {
   aclDataType dtype;
   const char* name;
-  int64_t size;
+  int64_t bits;
 };
 
 constexpr DTypeInfo kDTypes[] = {
-    {ACL_FLOAT, "FLOAT32", 4},
-    {ACL_FLOAT16, "FLOAT16", 2},
-    {ACL_INT8, "INT8", 1},
-    {ACL_INT32, "INT32", 4},
-    {ACL_UINT8, "UINT8", 1},
-    {ACL_INT16, "INT16", 2},
-    {ACL_UINT16, "UINT16", 2},
-    {ACL_UINT32, "UINT32", 4},
-    {ACL_INT64, "INT64", 8},
-    {ACL_UINT64, "UINT64", 8},
-    {ACL_DOUBLE, "DOUBLE", 8},
-    {ACL_BOOL, "BOOL", 1},
+    {ACL_FLOAT, "FLOAT32", 32},
+    {ACL_FLOAT16, "FLOAT16", 16},
+    {ACL_INT8, "INT8", 8},
+    {ACL_INT32, "INT32", 32},
+    {ACL_UINT8, "UINT8", 8},
+    {ACL_INT16, "INT16", 16},
+    {ACL_UINT16, "UINT16", 16},
+    {ACL_UINT32, "UINT32", 32},
+    {ACL_INT64, "INT64", 64},
+    {ACL_UINT64, "UINT64", 64},
+    {ACL_DOUBLE, "DOUBLE", 64},
+    {ACL_BOOL, "BOOL", 8},
     {ACL_STRING, "STRING", 0},
-    {ACL_COMPLEX64, "COMPLEX64", 8},
-    {ACL_COMPLEX128, "COMPLEX128", 16},
-    {ACL_BF16, "BFLOAT16", 2},
-    {ACL_INT4, "INT4", 0},
-    {ACL_UINT1, "UINT1", 0},
-    {ACL_COMPLEX32, "COMPLEX32", 4},
-    {ACL_HIFLOAT8, "HIFLOAT8", 1},
-    {ACL_FLOAT8_E5M2, "FLOAT8_E5M2", 1},
-    {ACL_FLOAT8_E4M3FN, "FLOAT8_E4M3FN", 1},
-    {ACL_FLOAT8_E8M0, "FLOAT8_E8M0", 1},
-    {ACL_FLOAT6_E3M2, "FLOAT6_E3M2", 0},
-    {ACL_FLOAT6_E2M3, "FLOAT6_E2M3", 0},
-    {ACL_FLOAT4_E2M1, "FLOAT4_E2M1", 0},
-    {ACL_FLOAT4_E1M2, "FLOAT4_E1M2", 0},
+    {ACL_COMPLEX64, "COMPLEX64", 64},
+    {ACL_COMPLEX128, "COMPLEX128", 128},
+    {ACL_BF16, "BFLOAT16", 16},
+    {ACL_INT4, "INT4", 4},
+    {ACL_UINT1, "UINT1", 1},
+    {ACL_COMPLEX32, "COMPLEX32", 32},
+    {ACL_HIFLOAT8, "HIFLOAT8", 8},
+    {ACL_FLOAT8_E5M2, "FLOAT8_E5M2", 8},
+    {ACL_FLOAT8_E4M3FN, "FLOAT8_E4M3FN", 8},
+    {ACL_FLOAT8_E8M0, "FLOAT8_E8M0", 8},
+    {ACL_FLOAT6_E3M2, "FLOAT6_E3M2", 6},
+    {ACL_FLOAT6_E2M3, "FLOAT6_E2M3", 6},
+    {ACL_FLOAT4_E2M1, "FLOAT4_E2M1", 4},
+    {ACL_FLOAT4_E1M2, "FLOAT4_E1M2", 4},
     {ACL_DT_UNDEFINED, "UNDEFINED", 0},
 };
 
@@ -70,18 +70,30 @@ constexpr FormatInfo kFormats[] = {
     {ACL_FRACTAL_Z_3D, "FRACTAL_Z_3D"},
 };
 
+constexpr auto kByValue = [] {
+  std::array<DTypeInfo, 64> table{};
+  for (const DTypeInfo& info : kDTypes) table[info.dtype - ACL_DT_UNDEFINED] = info;
+  return table;
+}();
+
 DTypeInfo InfoOf(aclDataType dtype) {
-  for (const DTypeInfo& info : kDTypes) {
-    if (info.dtype == dtype) return info;
-  }
-  return {dtype, nullptr, 0};
+  const auto index = static_cast<size_t>(dtype) - static_cast<size_t>(ACL_DT_UNDEFINED);
+  return index < kByValue.size() ? kByValue[index] : DTypeInfo{};
 }
 
 }  // namespace
 
 const char* DTypeName(aclDataType dtype) { return InfoOf(dtype).name; }
 
-int64_t ElementSize(aclDataType dtype) { return InfoOf(dtype).size; }
+int64_t ElementBits(aclDataType dtype) { return InfoOf(dtype).bits; }
+
+int64_t ElementSize(aclDataType dtype) { return ElementBits(dtype) / 8; }
+
+BitPosition PositionOf(aclDataType dtype, int64_t index, int first_bit) {
+  // Eight elements at a time, because a count of bits could overflow.
+  const int64_t rest = (index & 7) * ElementBits(dtype) + first_bit;
+  return {(index >> 3) * ElementBits(dtype) + rest / 8, static_cast<int>(rest % 8)};
+}
 
 const char* FormatName(aclFormat format) {
   for (const FormatInfo& info : kFormats) {

@@ -15,8 +15,18 @@ namespace foothill {
 const char* DTypeName(aclDataType dtype);
 const char* FormatName(aclFormat format);
 
-// 0 for types without a whole number of bytes.
+// 0 for a type that has no fixed size.
+int64_t ElementBits(aclDataType dtype);
+// In bytes; 0 also for a packed type, whose elements share bytes.
 int64_t ElementSize(aclDataType dtype);
+
+struct BitPosition {
+  int64_t byte;
+  int bit;  // from the lowest
+};
+
+// Where element `index`, which may be negative, starts when element 0 starts at `first_bit` of byte 0.
+BitPosition PositionOf(aclDataType dtype, int64_t index, int first_bit = 0);
 
 // Whether sizes and strides alone locate the elements. Tiled formats such as FRACTAL_NZ are not plain.
 bool IsPlainFormat(aclFormat format);
@@ -57,6 +67,11 @@ struct Types {
 using FloatTypes = Types<float, Half, BFloat16>;
 using RealTypes = Types<float, Half, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t, uint16_t,
                         uint32_t, uint64_t, Bool>;
+// Those that double or int64_t can compare.
+using OrderedTypes = Types<float, Half, BFloat16, double, int8_t, int16_t, int32_t, int64_t, uint8_t,
+                           uint16_t, uint32_t, Bool>;
+using SignedTypes = Types<float, Half, BFloat16, double, int8_t, int16_t, int32_t, int64_t>;
+using IndexTypes = Types<int32_t, int64_t>;
 
 constexpr bool IsFloating(aclDataType dtype) { return FloatTypes::Has(dtype) || dtype == ACL_DOUBLE; }
 
@@ -65,6 +80,23 @@ template <class... Ts, class Visitor>
 void Visit(Types<Ts...> /*list*/, aclDataType dtype, const Visitor& visitor) {
   const bool found = ((dtype == DTypeOf<Ts>() && (visitor.template operator()<Ts>(), true)) || ...);
   Check(found, ACL_ERROR_INTERNAL_ERROR, "there is no kernel for ", dtype);
+}
+
+// Stands for any type of its size, in code that only moves elements.
+template <size_t kBytes>
+struct Opaque {
+  std::array<char, kBytes> bytes;
+};
+
+// Calls visitor.operator()<Opaque<N>>() for a type of N whole bytes.
+template <class Visitor>
+void VisitSize(aclDataType dtype, const Visitor& visitor) {
+  const int64_t size = ElementSize(dtype);
+  if (size == 1) return visitor.template operator()<Opaque<1>>();
+  if (size == 2) return visitor.template operator()<Opaque<2>>();
+  if (size == 4) return visitor.template operator()<Opaque<4>>();
+  if (size == 8) return visitor.template operator()<Opaque<8>>();
+  visitor.template operator()<Opaque<16>>();
 }
 
 }  // namespace foothill

@@ -42,15 +42,6 @@ void AppendTo(std::string& text, const void* address) {
   text += address != nullptr ? digits.data() : "null";
 }
 
-void AppendTo(std::string& text, const std::vector<int64_t>& shape) {
-  text += '[';
-  for (size_t i = 0; i < shape.size(); ++i) {
-    if (i > 0) text += ", ";
-    AppendTo(text, shape[i]);
-  }
-  text += ']';
-}
-
 void AppendTo(std::string& text, aclDataType dtype) {
   const char* name = DTypeName(dtype);
   text += name != nullptr ? name : Concat("unknown (", static_cast<int>(dtype), ")");

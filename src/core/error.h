@@ -6,7 +6,6 @@
 #include <string_view>
 #include <type_traits>
 #include <utility>
-#include <vector>
 
 #include "acl/acl_base.h"
 
@@ -34,7 +33,6 @@ void AppendTo(std::string& text, int64_t number);
 void AppendTo(std::string& text, uint64_t number);
 void AppendTo(std::string& text, double number);
 void AppendTo(std::string& text, const void* address);
-void AppendTo(std::string& text, const std::vector<int64_t>& shape);
 void AppendTo(std::string& text, aclDataType dtype);
 void AppendTo(std::string& text, aclFormat format);
 
@@ -42,6 +40,14 @@ template <class Integer>
 requires std::is_integral_v<Integer>
 void AppendTo(std::string& text, Integer number) {
   AppendTo(text, static_cast<std::conditional_t<std::is_signed_v<Integer>, int64_t, uint64_t>>(number));
+}
+
+template <class Shape>
+requires std::is_same_v<typename Shape::value_type, int64_t>
+void AppendTo(std::string& text, const Shape& shape) {
+  text += '[';
+  for (size_t i = 0; i < shape.size(); ++i) AppendTo(text += i > 0 ? ", " : "", shape[i]);
+  text += ']';
 }
 
 template <class... Parts>

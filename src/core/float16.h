@@ -52,6 +52,16 @@ struct BFloat16 {
   constexpr explicit operator float() const { return std::bit_cast<float>(uint32_t{bits} << 16); }
 };
 
+// Rounds a float to any of the three float types.
+template <class T>
+constexpr T FromFloat(float value) {
+  if constexpr (sizeof(T) == 2) {
+    return T::From(value);
+  } else {
+    return value;
+  }
+}
+
 // Narrows to float and sets the last bit if anything was lost. Rounding the result again, to 16 bits, then
 // gives what rounding the exact value once would.
 template <class Wide>

@@ -63,11 +63,18 @@ std::optional<int64_t> Layout::FlatStride() const {
   return step;
 }
 
-Layout Layout::Slice(int begin, int end) const {
+Layout Layout::Dimensions(int begin, int end) const {
   return {{sizes.begin() + begin, sizes.begin() + end}, {strides.begin() + begin, strides.begin() + end}};
 }
 
-Layout Layout::Permuted(const std::vector<int>& order) const {
+Layout Layout::Without(int dim) const {
+  Layout rest = *this;
+  rest.sizes.erase(rest.sizes.begin() + dim);
+  rest.strides.erase(rest.strides.begin() + dim);
+  return rest;
+}
+
+Layout Layout::Permuted(const Order& order) const {
   Layout permuted{Dims(order.size()), Dims(order.size())};
   for (size_t i = 0; i < order.size(); ++i) {
     permuted.sizes[i] = sizes[order[i]];
@@ -76,12 +83,13 @@ Layout Layout::Permuted(const std::vector<int>& order) const {
   return permuted;
 }
 
-std::vector<int> Layout::MemoryOrder() const {
-  std::vector<int> order(sizes.size());
+Order Layout::MemoryOrder() const {
+  Order order(sizes.size());
   std::iota(order.begin(), order.end(), 0);
   // Strides that are never stepped along may hold any value.
   const auto length = [&](int dim) { return sizes[dim] <= 1 ? kMaxExtent : std::abs(strides[dim]); };
-  std::stable_sort(order.begin(), order.end(), [&](int a, int b) { return length(a) > length(b); });
+  std::sort(order.begin(), order.end(),
+            [&](int a, int b) { return length(a) != length(b) ? length(a) > length(b) : a < b; });
   return order;
 }
 
@@ -92,6 +100,23 @@ Layout Layout::BroadcastTo(const Dims& shape) const {
     if (sizes[dim] != 1) expanded.strides[added + dim] = strides[dim];
   }
   return expanded;
+}
+
+std::optional<Layout> Layout::Reshaped(const Dims& shape) const {
+  Layout result = Contiguous(shape);
+  if (numel() == 0) return result;
+  // Each new dimension takes a factor of the innermost run that is left.
+  Layout runs = Collapsed();
+  int run = runs.rank() - 1;
+  for (int dim = result.rank() - 1; dim >= 0; --dim) {
+    if (shape[dim] == 1) continue;
+    if (runs.sizes[run] % shape[dim] != 0) return std::nullopt;
+    result.strides[dim] = runs.strides[run];
+    runs.strides[run] *= shape[dim];
+    runs.sizes[run] /= shape[dim];
+    if (runs.sizes[run] == 1) --run;
+  }
+  return result;
 }
 
 std::optional<Dims> BroadcastShapes(const Dims& first, const Dims& second) {

@@ -1,12 +1,17 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <optional>
-#include <vector>
 
 namespace foothill {
 
-using Dims = std::vector<int64_t>;
+// The highest rank that the card takes. Shapes up to it need no allocation.
+constexpr int kMaxRank = 8;
+
+using Dims = boost::container::small_vector<int64_t, kMaxRank>;
+// Dimensions, by number.
+using Order = boost::container::small_vector<int, kMaxRank>;
 
 // Element counts and offsets stay below this, which leaves room to scale them to bytes and add them up.
 constexpr int64_t kMaxExtent = int64_t{1} << 56;
@@ -35,13 +40,16 @@ struct Layout {
   bool IsContiguous() const { return FlatStride() == 1; }
 
   // Dimensions [begin, end).
-  Layout Slice(int begin, int end) const;
+  Layout Dimensions(int begin, int end) const;
+  Layout Without(int dim) const;
   // Dimension i of the result is dimension order[i] of this.
-  Layout Permuted(const std::vector<int>& order) const;
+  Layout Permuted(const Order& order) const;
   // The dimensions from the longest stride to the shortest.
-  std::vector<int> MemoryOrder() const;
+  Order MemoryOrder() const;
   // Repeats elements to fill `shape`, to which `sizes` must broadcast.
   Layout BroadcastTo(const Dims& shape) const;
+  // The same elements in the same order, if strides can give them `shape`, which has as many.
+  std::optional<Layout> Reshaped(const Dims& shape) const;
 };
 
 // NumPy's rule. Empty if the shapes do not broadcast.

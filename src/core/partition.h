@@ -13,6 +13,11 @@ constexpr int64_t kLongestRun = 16 * 1024;
 
 struct Range {
   int64_t size() const { return end - begin; }
+  // The part that lies in `bounds`, which may be empty.
+  Range Within(Range bounds) const {
+    const int64_t first = std::clamp(begin, bounds.begin, bounds.end);
+    return {first, std::clamp(end, first, bounds.end)};
+  }
 
   int64_t begin;
   int64_t end;

@@ -2,7 +2,7 @@
 
 #include "core/dtype.h"
 #include "cuda/pack.cuh"
-#include "ops/common/strip.h"
+#include "plan/strip.h"
 
 namespace foothill::cuda {
 

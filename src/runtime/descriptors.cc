@@ -12,10 +12,10 @@ namespace foothill {
 namespace {
 
 constexpr int32_t kInvalid = ACLNN_ERR_PARAM_INVALID;
-constexpr uint64_t kMaxRank = 1024;  // Operators have lower limits, and their own messages.
+constexpr uint64_t kMostDimensions = 1024;  // Operators have lower limits, and their own messages.
 
 Dims ReadDims(const char* name, const int64_t* values, uint64_t count) {
-  CheckArrayArgument(name, values, count, kMaxRank);
+  CheckArrayArgument(name, values, count, kMostDimensions);
   return {values, values + count};
 }
 
@@ -71,7 +71,21 @@ TensorGeometry TensorGeometry::From(const int64_t* view_dims, uint64_t rank, acl
                                      : Layout::Contiguous(sizes);
   CheckExtent(layout, offset);
   Dims storage = storage_dims != nullptr ? ReadDims("storageDims", storage_dims, storage_rank) : layout.sizes;
-  return {std::move(layout), dtype, offset, format, std::move(storage)};
+  TensorGeometry geometry{std::move(layout), dtype, offset, format, std::move(storage)};
+  if (geometry.layout.numel() == 0) return geometry;
+
+  geometry.first_byte = PositionOf(dtype, offset + geometry.layout.LowestOffset()).byte;
+  const BitPosition end = PositionOf(dtype, offset + geometry.layout.HighestOffset() + 1);
+  geometry.end_byte = end.byte + (end.bit > 0 ? 1 : 0);
+  if (ElementSize(dtype) == 0)
+    geometry.packed_bytes =
+        std::make_shared<Layout>(Layout::Contiguous({geometry.end_byte - geometry.first_byte}));
+  return geometry;
+}
+
+bool TensorGeometry::operator==(const TensorGeometry& other) const {
+  return layout == other.layout && dtype == other.dtype && offset == other.offset && format == other.format &&
+         storage_dims == other.storage_dims;
 }
 
 Scalar Scalar::From(const void* value, aclDataType dtype) {

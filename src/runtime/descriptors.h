@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
@@ -19,13 +20,18 @@ struct TensorGeometry {
                              const int64_t* strides, int64_t offset, aclFormat format,
                              const int64_t* storage_dims, uint64_t storage_rank);
 
-  bool operator==(const TensorGeometry&) const = default;
+  bool operator==(const TensorGeometry& other) const;
 
   Layout layout;
   aclDataType dtype;
   int64_t offset;
   aclFormat format;
   Dims storage_dims;  // Only reported back: clients fill it in too loosely to check against.
+
+  // The bytes that the elements span, counted from the tensor's address.
+  int64_t first_byte = 0;
+  int64_t end_byte = 0;
+  std::shared_ptr<const Layout> packed_bytes;  // all of those, if elements share bytes
 };
 
 // Executors share it, so they see a new address, and keep working once the handle is destroyed.
@@ -42,6 +48,7 @@ struct Scalar {
   static constexpr HandleKind kKind = HandleKind::kScalar;
 
   static Scalar From(const void* value, aclDataType dtype);
+  static Scalar Of(double value) { return From(&value, ACL_DOUBLE); }
 
   // These fail for a value that is not real; `name` is for that message.
   double ToDouble(const char* name) const;

@@ -1,5 +1,6 @@
 #include "runtime/executor.h"
 
+#include <algorithm>
 #include <cstring>
 
 #include "core/dtype.h"
@@ -16,45 +17,74 @@ namespace {
 
 constexpr int32_t kInvalid = ACLNN_ERR_PARAM_INVALID;
 
-// Reads the argument's address once, so that the checks and the work see the same one.
-PlacedView Place(const Executor::Argument& argument, bool& writes_ordinary_memory) {
-  const TensorGeometry& geometry = argument.tensor->geometry;
-  const void* storage = argument.tensor->storage;
-  const int64_t size = ElementSize(geometry.dtype);
-  const PlacedView view{reinterpret_cast<uintptr_t>(storage) + geometry.offset * size, size,
-                        &geometry.layout};
-  if (geometry.layout.numel() == 0) return view;
+// An argument at the address that it has for one launch. That is read once, so that the checks and the work
+// see the same one.
+struct Placed {
+  explicit Placed(const Executor::Argument& of)
+      : argument(&of), storage(of.tensor->storage), is_accessed(of.is_accessed) {}
 
-  const bool is_in_block =
-      CheckBounds(kInvalid, argument.name, storage, (geometry.offset + geometry.layout.LowestOffset()) * size,
-                  (geometry.offset + geometry.layout.HighestOffset() + 1) * size);
-  if (argument.is_accessed) {
-    writes_ordinary_memory |= argument.is_output && !is_in_block;
-    Check(storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, argument.name,
-          " has a null data address; bind one with aclSetTensorAddr before the launch");
-    CheckOnDevice(kInvalid, argument.name, storage);
-    const int64_t alignment = std::min<int64_t>(size, 8);
-    Check(view.address % alignment == 0, kInvalid, argument.name, " is at ", storage, ", but ",
-          geometry.dtype, " data must be aligned to ", alignment, " bytes");
+  const TensorGeometry& geometry() const { return argument->tensor->geometry; }
+  uintptr_t AddressOf(int64_t byte) const { return reinterpret_cast<uintptr_t>(storage) + byte; }
+  uintptr_t first_element() const { return AddressOf(PositionOf(geometry().dtype, geometry().offset).byte); }
+
+  // For a packed type, every byte from its first to its last.
+  PlacedView view() const {
+    const int64_t size = ElementSize(geometry().dtype);
+    if (!geometry().packed_bytes) return {first_element(), size, &geometry().layout};
+    return {AddressOf(geometry().first_byte), 1, geometry().packed_bytes.get()};
   }
-  return view;
+
+  const Executor::Argument* argument;
+  const void* storage;
+  bool is_accessed;
+  bool is_dropped = false;
+};
+
+using Arguments = boost::container::small_vector<Placed, 16>;
+
+// Returns whether it is an output in ordinary memory.
+bool CheckAddress(const Placed& placed) {
+  const TensorGeometry& geometry = placed.geometry();
+  const char* name = placed.argument->name;
+  if (geometry.first_byte == geometry.end_byte || placed.is_dropped) return false;
+  const bool is_in_block =
+      CheckBounds(kInvalid, name, placed.storage, geometry.first_byte, geometry.end_byte);
+  if (!placed.is_accessed) return false;
+  Check(placed.storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, name,
+        " has a null data address; bind one with aclSetTensorAddr before the launch");
+  CheckOnDevice(kInvalid, name, placed.storage);
+  const int64_t alignment = std::clamp<int64_t>(ElementSize(geometry.dtype), 1, 8);
+  Check(placed.AddressOf(0) % alignment == 0, kInvalid, name, " is at ", placed.storage, ", but ",
+        geometry.dtype, " data must be aligned to ", alignment, " bytes");
+  return placed.argument->is_output && !is_in_block;
 }
 
-void CheckOverlaps(const std::vector<Executor::Argument>& arguments, const std::vector<PlacedView>& views) {
-  for (size_t out = 0; out < arguments.size(); ++out) {
-    if (!arguments[out].is_output || !arguments[out].is_accessed) continue;
-    for (size_t other = 0; other < arguments.size(); ++other) {
-      const bool already_compared = arguments[other].is_output && other <= out;
-      if (already_compared || !arguments[other].is_accessed || !Overlap(views[out], views[other])) continue;
-      const bool may_replace = (arguments[out].may_replace >> other & 1) != 0;
-      Check(may_replace && SameElements(views[out], views[other]), kInvalid, arguments[out].name,
-            " overlaps ", arguments[other].name,
+void DropIfOverlapping(Placed& first, Placed& second) {
+  if (Diagnostics::Get().strict || first.storage == nullptr || !Overlap(first.view(), second.view())) return;
+  for (Placed* placed : {&first, &second}) {
+    placed->is_dropped = true;
+    placed->is_accessed = false;
+  }
+}
+
+void CheckOverlaps(const Executor& executor, const Arguments& arguments) {
+  for (int out = 0; out < std::ssize(arguments); ++out) {
+    if (!arguments[out].argument->is_output || !arguments[out].is_accessed) continue;
+    const PlacedView written = arguments[out].view();
+    for (int other = 0; other < std::ssize(arguments); ++other) {
+      const bool already_compared = arguments[other].argument->is_output && other <= out;
+      if (already_compared || !arguments[other].is_accessed) continue;
+      const PlacedView view = arguments[other].view();
+      const bool may_replace =
+          std::count(executor.in_place.begin(), executor.in_place.end(), Executor::Pair(out, other)) > 0;
+      Check((may_replace && SameElements(written, view)) || !Overlap(written, view), kInvalid,
+            arguments[out].argument->name, " overlaps ", arguments[other].argument->name,
             may_replace ? ", but may only be exactly the same view" : ", which is not allowed");
     }
   }
 }
 
-std::byte* PlaceScratch(const Executor& executor, const std::vector<PlacedView>& views, void* workspace,
+std::byte* PlaceScratch(const Executor& executor, const Arguments& arguments, void* workspace,
                         uint64_t given_size) {
   const auto needed = static_cast<int64_t>(executor.WorkspaceSize());
   if (needed == 0) return nullptr;
@@ -65,35 +95,35 @@ std::byte* PlaceScratch(const Executor& executor, const std::vector<PlacedView>&
   CheckBounds(kInvalid, "workspace", workspace, 0, needed);
   CheckOnDevice(kInvalid, "workspace", workspace);
   const Layout bytes{{needed}, {1}};
-  for (size_t i = 0; i < views.size(); ++i) {
-    const Executor::Argument& argument = executor.arguments[i];
-    Check(!argument.is_accessed || !Overlap({reinterpret_cast<uintptr_t>(workspace), 1, &bytes}, views[i]),
-          kInvalid, "workspace overlaps ", argument.name);
+  for (const Placed& placed : arguments) {
+    Check(!placed.is_accessed || !Overlap({reinterpret_cast<uintptr_t>(workspace), 1, &bytes}, placed.view()),
+          kInvalid, "workspace overlaps ", placed.argument->name);
   }
   return reinterpret_cast<std::byte*>(
       RoundUp(reinterpret_cast<intptr_t>(workspace), Executor::kScratchAlignment));
 }
 
-std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const std::vector<PlacedView>& views,
+std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const Arguments& arguments,
                                        const void* scratch) {
   const Diagnostics& diagnostics = Diagnostics::Get();
   if (!diagnostics.needs_task_details()) return nullptr;
   auto details = std::make_shared<TaskDetails>();
-  details->accesses.reserve(views.size() + 1);
+  details->accesses.reserve(arguments.size() + 1);
   if (scratch != nullptr)
     details->accesses.push_back(Access::Bytes("workspace", scratch, executor.scratch_bytes, true));
-  for (size_t i = 0; i < views.size(); ++i) {
-    const Executor::Argument& argument = executor.arguments[i];
-    const Layout& layout = *views[i].layout;
-    if (argument.is_accessed && layout.numel() > 0) {
+  for (const Placed& placed : arguments) {
+    const Executor::Argument& argument = *placed.argument;
+    const PlacedView view = placed.view();
+    if (placed.is_accessed && view.layout->numel() > 0) {
       details->accesses.push_back(
-          {argument.name, views[i].address, views[i].element_size, layout, argument.is_output});
-      details->bytes_moved += layout.numel() * views[i].element_size;
+          {argument.parameter, view.address, view.element_size, *view.layout, argument.is_output});
+      details->bytes_moved += view.layout->numel() * view.element_size;
     }
     if (!diagnostics.observes_tasks()) continue;
+    const Layout& layout = placed.geometry().layout;
     details->arguments +=
-        Concat(i > 0 ? ", " : "", argument.name, " ", argument.tensor->geometry.dtype, layout.sizes,
-               layout.IsContiguous() ? "" : Concat(" strides ", layout.strides));
+        Concat(details->arguments.empty() ? "" : ", ", argument.name, " ", placed.geometry().dtype,
+               layout.sizes, layout.IsContiguous() ? "" : Concat(" strides ", layout.strides));
   }
   if (!diagnostics.observes_tasks()) return details;
   for (const Executor::Step& step : executor.steps)
@@ -127,17 +157,18 @@ std::function<void()> WorkOnGpu(const std::shared_ptr<Executor>& executor, std::
 
 Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size,
                   const Stream& stream) {
-  std::vector<PlacedView> views;
-  views.reserve(executor->arguments.size());
+  Arguments arguments;
+  for (const Executor::Argument& argument : executor->arguments) arguments.emplace_back(argument);
+  if (const auto& pair = executor->expendable)
+    DropIfOverlapping(arguments[pair->first], arguments[pair->second]);
   bool writes_ordinary_memory = false;
-  for (const Executor::Argument& argument : executor->arguments)
-    views.push_back(Place(argument, writes_ordinary_memory));
-  CheckOverlaps(executor->arguments, views);
+  for (const Placed& placed : arguments) writes_ordinary_memory |= CheckAddress(placed);
+  CheckOverlaps(*executor, arguments);
 
-  std::vector<std::byte*> addresses(views.size() + 1);
-  std::byte* scratch = addresses[Operand::kWorkspace] =
-      PlaceScratch(*executor, views, workspace, workspace_size);
-  for (size_t i = 0; i < views.size(); ++i) addresses[i + 1] = reinterpret_cast<std::byte*>(views[i].address);
+  std::byte* scratch = PlaceScratch(*executor, arguments, workspace, workspace_size);
+  Frame::Addresses addresses = {scratch, executor->constants.data()};
+  for (const Placed& placed : arguments)
+    addresses.push_back(placed.is_dropped ? nullptr : reinterpret_cast<std::byte*>(placed.first_element()));
   Frame frame(std::move(addresses));
   const bool on_gpu = stream.gpu_queue() != nullptr;
   return {.call = executor->launch_call,
@@ -145,7 +176,7 @@ Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, ui
                          : WorkOnCpu(executor, scratch, std::move(frame)),
           .writes_ordinary_memory = writes_ordinary_memory,
           .feeds_gpu = on_gpu,
-          .details = DetailsOf(*executor, views, scratch)};
+          .details = DetailsOf(*executor, arguments, scratch)};
 }
 
 }  // namespace

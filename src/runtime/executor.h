@@ -2,8 +2,10 @@
 
 #include <atomic>
 #include <cstdint>
+#include <forward_list>
 #include <functional>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
@@ -18,15 +20,18 @@ struct Executor {
   static constexpr HandleKind kKind = HandleKind::kExecutor;
   static constexpr int64_t kScratchAlignment = 64;
 
-  // A tensor argument. The one at index i has slot i + 1.
+  // A tensor argument. The one at index i has slot kFirstArgument + i.
   struct Argument {
-    const char* name;
+    const char* name;       // "x", or "tensors[3]"
+    const char* parameter;  // "x", or "tensors"; it outlives the executor
     const aclTensor* handle;
     std::shared_ptr<TensorDescriptor> tensor;
     bool is_output;
     bool is_accessed = false;
-    uint32_t may_replace = 0;  // a bit for each argument whose very elements this output may be
   };
+
+  // Indices of two arguments.
+  using Pair = std::pair<int, int>;
 
   struct Step {
     const char* kernel;  // for the log
@@ -41,6 +46,10 @@ struct Executor {
 
   const char* launch_call = nullptr;
   std::vector<Argument> arguments;
+  boost::container::small_vector<Pair, 4> in_place;  // an output, and an argument whose elements it may be
+  std::optional<Pair> expendable;                    // outputs that are dropped if they overlap
+  std::forward_list<std::string> member_names;
+  std::vector<std::byte> constants;
   std::vector<Step> steps;
   int64_t scratch_bytes = 0;
   std::atomic<bool> repeatable = false;

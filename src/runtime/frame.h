@@ -2,25 +2,34 @@
 // addresses.
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstddef>
 #include <cstdint>
-#include <vector>
 
-#include "acl/acl_base.h"
+#include "core/convert.h"
+#include "core/dtype.h"
 
 namespace foothill {
 
-// The first element of a tensor argument, or a place in the workspace. By default, an absent optional
-// argument.
+// An element of a tensor argument, of the workspace or of the executor's constants. By default, an absent
+// optional argument.
 struct Operand {
   static constexpr int kAbsent = -1;
   static constexpr int kWorkspace = 0;
+  static constexpr int kConstants = 1;
+  static constexpr int kFirstArgument = 2;
 
   explicit operator bool() const { return slot != kAbsent; }
+
+  Operand Advanced(int64_t elements) const {
+    const BitPosition position = PositionOf(dtype, elements, bit);
+    return {slot, byte_offset + position.byte, dtype, position.bit};
+  }
 
   int slot = kAbsent;
   int64_t byte_offset = 0;
   aclDataType dtype = ACL_DT_UNDEFINED;
+  int bit = 0;  // where an element of a packed type starts in its byte
 };
 
 // Workspace that a plan has booked for elements of T.
@@ -31,7 +40,9 @@ struct Scratch {
 
 class Frame {
  public:
-  explicit Frame(std::vector<std::byte*> addresses) : addresses_(std::move(addresses)) {}
+  using Addresses = boost::container::small_vector<std::byte*, 8>;
+
+  explicit Frame(Addresses addresses) : addresses_(std::move(addresses)) {}
 
   // Null for an absent operand.
   template <class T = void>
@@ -39,13 +50,23 @@ class Frame {
     return operand ? reinterpret_cast<T*>(addresses_[operand.slot] + operand.byte_offset) : nullptr;
   }
 
+  // Starts `offset` elements after the operand.
+  Matrix MatrixAt(const Operand& operand, int64_t offset, int64_t column_stride = 1,
+                  int64_t row_stride = 0) const {
+    return {Get<char>(operand) + offset * ElementSize(operand.dtype), operand.dtype, column_stride,
+            row_stride};
+  }
+
+  // Whether the launch gave up an expendable output; see Planner::DropIfOverlapping.
+  bool WasDropped(const Operand& operand) const { return addresses_[operand.slot] == nullptr; }
+
   template <class T>
   T* Get(const Scratch<T>& scratch) const {
     return Get<T>(scratch.operand);
   }
 
  private:
-  std::vector<std::byte*> addresses_;
+  Addresses addresses_;
 };
 
 }  // namespace foothill

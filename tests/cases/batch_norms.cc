@@ -296,4 +296,62 @@ Dims ChannelsLastStrides(const Dims& shape) {
   return DenseStrides(shape, order);
 }
 
+namespace {
+
+// `reads_twice` is for those that need statistics first, from more data than any cache holds.
+Operator Entry(const Phases& phases, void (*describe)(Case&, const BatchNormSpec&),
+               std::vector<std::pair<std::string, std::string>> in_place = {}, bool reads_twice = false) {
+  const auto draw = [=](Case& c) {
+    if (c.Setting("channelsLast", 0) == 1) {
+      for (const char* name : {"x", "input", "gradOut", "output", "gradInput"})
+        c.LayOut(name, {.strides = ChannelsLastStrides(c.shape())});
+    }
+    const bool training = c.Setting("training", c.Vary({1, 1, 0})) == 1;
+    describe(c, {c.dtype(), c.shape(), c.Vary({true, false}), training});
+    for (Argument& argument : c.arguments()) {
+      if (reads_twice && training && (argument.name == "input" || argument.name == "gradOut"))
+        argument.share_read = 2;
+    }
+  };
+  std::vector<Benchmark> benchmarks = {{"", kLargeImages},
+                                       {"", kLargeImages, {{"channelsLast", {1}}}, "channels-last"}};
+  // The headline suite times that one.
+  if (phases.name == "BatchNormReduce") benchmarks.clear();
+  if (phases.name == "BatchNorm") {
+    benchmarks.push_back({"F.batch_norm(input, runningMean, runningVar, weight, bias)",
+                          kLargeImages,
+                          {{"training", {0}}},
+                          "evaluation"});
+  }
+  return {.phases = phases,
+          .describe = draw,
+          .benchmarks = benchmarks,
+          .ranks = {2, 9},
+          .in_place = std::move(in_place),
+          .any_shape = {"counter", phases.name == "BatchNormStats" ? "input" : "x"},
+          .takes_empty_tensors = false};
+}
+
+// The subject's sizes are those of the ranks and the channels.
+Operator GatheringEntry(const Phases& phases, void (*describe)(Case&, int64_t, int64_t, aclDataType)) {
+  const auto draw = [=](Case& c) {
+    describe(c, std::min<int64_t>(c.shape()[0], 5), c.shape()[1],
+             c.Vary({ACL_INT32, ACL_INT64, ACL_FLOAT, ACL_FLOAT16}));
+  };
+  return {.phases = phases, .describe = draw, .ranks = {2, 2}, .takes_empty_tensors = false};
+}
+
+const bool kRegistered = Register({
+    Entry(PHASES(aclnnBatchNormReduce), BatchNormReduce),
+    Entry(PHASES(aclnnBatchNormStats), BatchNormStats),
+    Entry(PHASES(aclnnBatchNorm), BatchNorm, {{"output", "input"}}, true),
+    Entry(PHASES(aclnnBatchNormElemt), BatchNormElemt, {{"output", "input"}}),
+    Entry(PHASES(aclnnBatchNormBackward), BatchNormBackward, {{"gradInput", "gradOut"}}, true),
+    Entry(PHASES(aclnnBatchNormReduceBackward), BatchNormReduceBackward),
+    Entry(PHASES(aclnnBatchNormElemtBackward), BatchNormElemtBackward, {{"gradInput", "input"}}),
+    GatheringEntry(PHASES(aclnnBatchNormGatherStatsWithCounts), BatchNormGatherStatsWithCounts),
+    GatheringEntry(PHASES(aclnnSyncBatchNormGatherStats), SyncBatchNormGatherStats),
+});
+
+}  // namespace
 }  // namespace foothill::test

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/case.h"
+#include "support/registry.h"
 
 namespace foothill::test {
 

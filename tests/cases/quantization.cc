@@ -86,4 +86,31 @@ void DynamicQuantV2(Case& c, aclDataType dtype, const Dims& shape, const std::ve
   c.Reference(QuantReference{shape.back(), x, smooth, groups, y, scale, offset});
 }
 
+namespace {
+
+void DrawDequantBias(Case& c) {
+  DequantBias(c, c.dtype(), c.Vary({ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_INT32}),
+              std::min<int64_t>(c.shape()[0], 25000), c.shape()[1]);
+}
+
+const std::vector<Benchmark> kRows = {{"", {1, 4096, 3072}}};
+
+const bool kRegistered = Register({
+    {.phases = PHASES(aclnnDequantBias),
+     .describe = DrawDequantBias,
+     .types = {ACL_FLOAT16, ACL_BF16},
+     .ranks = {2, 2}},
+    {.phases = PHASES(aclnnDynamicQuant),
+     .describe = [](Case& c) { DynamicQuant(c, c.dtype(), c.shape()); },
+     .benchmarks = kRows,
+     .ranks = {2},
+     .takes_empty_tensors = false},
+    {.phases = PHASES(aclnnDynamicQuantV2),
+     .describe = [](Case& c) { DynamicQuantV2(c, c.dtype(), c.shape()); },
+     .benchmarks = kRows,
+     .ranks = {2},
+     .takes_empty_tensors = false},
+});
+
+}  // namespace
 }  // namespace foothill::test

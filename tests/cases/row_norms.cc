@@ -1,12 +1,14 @@
 #include "cases/row_norms.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "aclnnop/aclnn_ada_layer_norm.h"
 #include "aclnnop/aclnn_ada_layer_norm_backward.h"
 #include "aclnnop/aclnn_ada_layer_norm_v2.h"
 #include "aclnnop/aclnn_add_rms_norm.h"
+#include "aclnnop/aclnn_group_norm.h"
 #include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_layer_norm_backward.h"
 #include "aclnnop/aclnn_rms_norm.h"
@@ -171,6 +173,7 @@ void AdaLayerNormBackward(Case& c, const RowNormSpec& spec) {
   Argument& mean = c.Input("mean", spec.dtype, s.statistics, spec.values);
   Argument& scale = c.Input("scale", spec.dtype, s.per_batch);
   Argument& shift = c.Input("shift", spec.dtype, s.per_batch);
+  shift.share_read = 0;
   Argument& weight = c.Optional(c.Input("weightOptional", s.weight_type, s.row));
   Argument& bias = c.Optional(c.Input("biasOptional", s.weight_type, s.row));
   Argument& dx = c.Optional(c.Output("gradInputOut", spec.dtype, spec.shape));
@@ -213,4 +216,71 @@ void RmsNormGrad(Case& c, const RowNormSpec& spec) {
   c.Reference(Backward{s, dy, x, rstd, none, gamma, none, none, dx, d_gamma, none, none, none});
 }
 
+namespace {
+
+void GroupNorm(Case& c) {
+  const int64_t samples = c.shape()[0], channels = c.shape()[1];
+  const int64_t plane = Count({c.shape().begin() + 2, c.shape().end()});
+  const int64_t groups =
+      c.Setting("group", std::max<int64_t>(std::gcd(channels, c.Pick<int64_t>({1, 2, 3, 4, channels})), 1));
+  const aclDataType weight_type = c.Vary({c.dtype(), ACL_FLOAT});
+  Argument& x = c.Input("self", c.dtype(), c.shape(), c.Vary<Interval>({{}, {99, 101}}));
+  Argument& gamma = c.Optional(c.Input("gamma", weight_type, {channels}));
+  Argument& beta = c.Optional(c.Input("beta", weight_type, {channels}));
+  Argument& out = c.Output("out", c.dtype(), c.shape());
+  Argument& mean = c.Output("meanOut", weight_type, {samples, groups});
+  Argument& rstd = c.Output("rstdOut", weight_type, {samples, groups});
+  c.Call({x, gamma, beta, c.Integer("N", samples), c.Integer("C", channels), c.Integer("HxW", plane),
+          c.Integer("group", groups), kEpsilon, out, mean, rstd});
+  c.Reference([&, samples, channels, plane, groups] {
+    ForEachLine({samples * groups, channels / groups * plane}, 1, [&](const Line& row) {
+      const auto width = static_cast<double>(row.size);
+      Real sum;
+      for (int64_t i = 0; i < row.size; ++i) sum += x[row[i]];
+      const Real mu = sum / width;
+      double squares = 0;
+      for (int64_t i = 0; i < row.size; ++i) squares += std::pow(x[row[i]] - mu.value, 2);
+      const double r = 1 / std::sqrt(squares / width + kEpsilon);
+      mean.Expect(row.number, mu);
+      rstd.Expect(row.number, r);
+      for (int64_t i = 0; i < row.size; ++i) {
+        const int64_t channel = row[i] / plane % channels;
+        out.Expect(row[i], (x[row[i]] - mu) * r * gamma.Or(1, channel) + beta.Or(0, channel));
+      }
+    });
+  });
+}
+
+Operator Entry(const Phases& phases, void (*describe)(Case&, const RowNormSpec&), const char* output,
+               const char* input) {
+  const auto draw = [describe](Case& c) {
+    describe(c, {c.dtype(), c.shape(), c.Vary({false, true}), c.Vary({1, 2}), c.Vary({false, true})});
+  };
+  // The headline suite times that one.
+  const bool has_benchmark = phases.name != "AdaLayerNormBackward";
+  return {.phases = phases,
+          .describe = draw,
+          .benchmarks = std::vector<Benchmark>(has_benchmark ? 1 : 0, {"", {1, 4096, 3072}}),
+          .ranks = {2},
+          .in_place = {{output, input}},
+          .takes_empty_tensors = false};
+}
+
+const bool kRegistered = Register({
+    Entry(PHASES(aclnnAdaLayerNorm), AdaLayerNorm, "out", "x"),
+    Entry(PHASES(aclnnAdaLayerNormV2), AdaLayerNormV2, "out", "x"),
+    Entry(PHASES(aclnnLayerNorm), LayerNorm, "out", "input"),
+    Entry(PHASES(aclnnRmsNorm), RmsNorm, "yOut", "x"),
+    Entry(PHASES(aclnnAddRmsNorm), AddRmsNorm, "xOut", "x1"),
+    Entry(PHASES(aclnnAdaLayerNormBackward), AdaLayerNormBackward, "gradInputOut", "gradOut"),
+    Entry(PHASES(aclnnLayerNormBackward), LayerNormBackward, "gradInputOut", "input"),
+    Entry(PHASES(aclnnRmsNormGrad), RmsNormGrad, "dxOut", "dy"),
+    {.phases = PHASES(aclnnGroupNorm),
+     .describe = GroupNorm,
+     .benchmarks = {{"F.group_norm(self, 32, gamma, beta)", kLargeImages, {{"group", {32}}}}},
+     .ranks = {2},
+     .in_place = {{"out", "self"}}},
+});
+
+}  // namespace
 }  // namespace foothill::test

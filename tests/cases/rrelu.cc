@@ -40,6 +40,7 @@ void RRelu(Case& c, const RReluSpec& spec) {
   Argument& noise = spec.training && !spec.noise_shape
                         ? c.Output("noise", spec.dtype, spec.shape)
                         : c.Updated("noise", spec.dtype, spec.noise_shape.value_or(spec.shape));
+  if (!spec.training) noise.share_read = noise.share_written = 0;
   Argument& lower = c.Scalar("lower", spec.lower, spec.bound_type);
   Argument& upper = c.Scalar("upper", spec.upper, spec.bound_type);
   Argument& out = spec.in_place ? self : c.Output("out", spec.dtype, spec.shape);
@@ -67,4 +68,29 @@ void RRelu(Case& c, const RReluSpec& spec) {
   });
 }
 
+namespace {
+
+void DrawRRelu(Case& c) {
+  RRelu(c, {.dtype = c.dtype(),
+            .shape = c.shape(),
+            .training = c.Vary({true, true, true, false}),
+            .in_place = c.phases().is_inplace_form(),
+            .seed = c.Draw(-(int64_t{1} << 61), int64_t{1} << 61),
+            .offset = c.Draw(-(int64_t{1} << 61), int64_t{1} << 61),
+            .bound_type = c.Vary({ACL_DOUBLE, c.dtype()})});
+}
+
+const bool kRegistered = Register({
+    {.phases = PHASES(aclnnRReluWithNoise),
+     .describe = DrawRRelu,
+     .ranks = {0, 32},
+     .in_place = {{"out", "self"}},
+     .any_shape = {"noise"}},
+    {.phases = PHASES(aclnnInplaceRReluWithNoise),
+     .describe = DrawRRelu,
+     .ranks = {0, 32},
+     .any_shape = {"noise"}},
+});
+
+}  // namespace
 }  // namespace foothill::test

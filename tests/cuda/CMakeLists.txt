@@ -4,6 +4,7 @@ set(on_cuda FOOTHILL_DEVICE=cuda)
 # The CPU's own tests of the operators that the CUDA device has, bar those that write to device memory directly
 # or bound the CPU's workspace.
 set(shared_cases "*AdaLayerNorm*:DequantBias.*:RRelu.*:EveryBatchNorm.*/Reduce:BatchNormReduce.*")
+string(APPEND shared_cases ":EveryOperator.*/DequantBias:EveryOperator.*/BatchNormReduce:EveryOperator.*RReluWithNoise")
 string(APPEND shared_cases "-*Beyond32Bit*:Workspace.*")
 
 add_executable(cuda_test kernels_test.cc runtime_test.cc)

@@ -9,5 +9,5 @@ function(foothill_add_fuzzer name)
   endif()
 endfunction()
 
-foothill_add_fuzzer(calls opapi)
+foothill_add_fuzzer(calls foothill_cases)
 foothill_add_fuzzer(rewriter foothill_rewriter)

@@ -7,40 +7,17 @@
 #include <cstdlib>
 #include <cstring>
 #include <functional>
-#include <tuple>
 #include <vector>
 
 #include "acl/acl.h"
-#include "aclnnop/aclnn_ada_layer_norm_backward.h"
-#include "aclnnop/aclnn_ada_layer_norm_v2.h"
-#include "aclnnop/aclnn_add.h"
-#include "aclnnop/aclnn_add_rms_norm.h"
-#include "aclnnop/aclnn_batch_norm.h"
-#include "aclnnop/aclnn_batch_norm_backward.h"
-#include "aclnnop/aclnn_batch_norm_elemt.h"
-#include "aclnnop/aclnn_batch_norm_elemt_backward.h"
-#include "aclnnop/aclnn_batch_norm_gather_stats_with_counts.h"
-#include "aclnnop/aclnn_batch_norm_reduce.h"
-#include "aclnnop/aclnn_batch_norm_reduce_backward.h"
-#include "aclnnop/aclnn_batch_norm_stats.h"
-#include "aclnnop/aclnn_cast.h"
-#include "aclnnop/aclnn_copy.h"
-#include "aclnnop/aclnn_dequant_bias.h"
-#include "aclnnop/aclnn_dynamic_quant_v2.h"
-#include "aclnnop/aclnn_layer_norm.h"
-#include "aclnnop/aclnn_layer_norm_backward.h"
-#include "aclnnop/aclnn_leaky_relu.h"
-#include "aclnnop/aclnn_leaky_relu_backward.h"
-#include "aclnnop/aclnn_mul.h"
-#include "aclnnop/aclnn_rms_norm.h"
-#include "aclnnop/aclnn_rms_norm_grad.h"
-#include "aclnnop/aclnn_rrelu_with_noise.h"
-#include "aclnnop/aclnn_sync_batch_norm_gather_stats.h"
+#include "support/registry.h"
 
 namespace {
 
-using Dims = std::vector<int64_t>;
-using Launch = aclnnStatus (*)(void*, uint64_t, aclOpExecutor*, aclrtStream);
+using foothill::test::Dims;
+using foothill::test::Kind;
+using foothill::test::Phases;
+using foothill::test::Value;
 
 bool Succeeded(int status) {
   if (status != 0 && std::strncmp(aclGetRecentErrMsg(), "acl", 3) != 0) std::abort();
@@ -92,11 +69,9 @@ class Program {
       case 8:
         if (!relaunches_.empty()) relaunches_[Choose(relaunches_.size())]();
         break;
-      case 9: {
-        const std::array members = {Make<const aclTensor*>(), Make<const aclTensor*>()};
-        Keep(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+      case 9:
+        NewList();
         break;
-      }
       default:
         AnyOperator();
     }
@@ -149,7 +124,7 @@ class Program {
 
   aclDataType AnyDType() {
     if (Rarely()) return static_cast<aclDataType>(Choose(42));
-    return input_.PickValueInArray({usual_dtype_, ACL_FLOAT, ACL_INT32, ACL_INT8, ACL_FLOAT16});
+    return input_.PickValueInArray({usual_dtype_, ACL_FLOAT, ACL_INT32, ACL_INT8, ACL_FLOAT16, ACL_INT64});
   }
 
   aclTensor* NewTensor() {
@@ -173,94 +148,75 @@ class Program {
     return tensor;
   }
 
-  template <class T>
-  T Make() {
-    if constexpr (std::is_pointer_v<T>) {
-      if (Choose(16) == 15) return static_cast<T>(Rarely() ? AnyHandle() : nullptr);
-    }
-    if constexpr (std::is_same_v<T, const aclTensor*>) {
-      return NewTensor();
-    } else if constexpr (std::is_same_v<T, const aclScalar*>) {
-      std::array<double, 2> value = {Make<double>(), 0};
+  aclTensorList* NewList() {
+    std::vector<const aclTensor*> members(Choose(4));
+    for (const aclTensor*& member : members)
+      member = static_cast<const aclTensor*>(Make(Kind::kTensor).pointer);
+    return Keep(aclCreateTensorList(members.data(), members.size()), aclDestroyTensorList);
+  }
+
+  // Mostly dimensions, flags and small counts.
+  int64_t SmallNumber() { return Choose(4) == 3 ? Number() : input_.ConsumeIntegralInRange<int64_t>(-1, 3); }
+
+  const void* NewHandle(Kind kind) {
+    if (kind == Kind::kTensor) return NewTensor();
+    if (kind == Kind::kList) return NewList();
+    if (kind == Kind::kScalar) {
+      std::array<double, 2> value = {Make(Kind::kReal).real, 0};
       return Keep(aclCreateScalar(value.data(), Rarely() ? AnyDType() : ACL_DOUBLE), aclDestroyScalar);
-    } else if constexpr (std::is_same_v<T, const aclIntArray*>) {
-      const Dims values = Rarely() ? AnyShape() : Dims{sizes_[2]};
+    }
+    if (kind == Kind::kIntArray) {
+      Dims values(Choose(5));
+      for (int64_t& value : values) value = SmallNumber();
+      if (input_.ConsumeBool()) values = {sizes_[2]};
       return Keep(aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray);
-    } else if constexpr (std::is_same_v<T, const aclBoolArray*>) {
-      const std::array values = {Make<bool>(), Make<bool>(), Make<bool>()};
-      return Keep(aclCreateBoolArray(values.data(), Rarely() ? 2 : 3), aclDestroyBoolArray);
-    } else if constexpr (std::is_same_v<T, aclDataType>) {
-      return AnyDType();
-    } else if constexpr (std::is_same_v<T, bool>) {
-      return input_.ConsumeBool();
-    } else {
-      return static_cast<T>(Number());
     }
+    if (kind == Kind::kFloatArray) {
+      std::vector<float> values(Choose(5));
+      for (float& value : values) value = static_cast<float>(Make(Kind::kReal).real);
+      return Keep(aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray);
+    }
+    const std::array values = {input_.ConsumeBool(), input_.ConsumeBool(), input_.ConsumeBool()};
+    return Keep(aclCreateBoolArray(values.data(), Rarely() ? 2 : 3), aclDestroyBoolArray);
   }
 
-  template <class T>
-  T Argument() {
-    // Only null is a fair substitute for the two results: the library cannot know that another pointer is
-    // bad.
-    if constexpr (std::is_same_v<T, uint64_t*>) {
-      return Rarely() ? nullptr : &workspace_size_;
-    } else if constexpr (std::is_same_v<T, aclOpExecutor**>) {
-      return Rarely() ? nullptr : &executor_;
-    } else {
-      return Make<T>();
-    }
-  }
-
-  template <class... Args>
-  void Call(aclnnStatus (*plan)(Args...), Launch launch) {
-    if (!Succeeded(std::apply(plan, std::tuple<Args...>{Argument<Args>()...}))) return;
-    aclOpExecutor* executor = Keep(executor_, aclDestroyAclOpExecutor);
-    if (input_.ConsumeBool()) Succeeded(aclSetAclOpExecutorRepeatable(executor));
-    const uint64_t size = workspace_size_;
-    void* workspace = Rarely() ? AnyBlock() : NewBlock(size);
-    relaunches_.emplace_back([=, this] { Succeeded(launch(workspace, size, executor, AnyHandle())); });
-    relaunches_.back()();
+  Value Make(Kind kind) {
+    if (kind == Kind::kText)
+      return {input_.PickValueInArray<const char*>({"nearest", "bilinear", "", nullptr})};
+    if (kind == Kind::kDType) return {.integer = AnyDType()};
+    if (kind == Kind::kBool) return {.integer = input_.ConsumeBool()};
+    if (kind == Kind::kInteger) return {.integer = SmallNumber()};
+    if (kind == Kind::kReal)
+      return {.real = Rarely() ? input_.PickValueInArray<double>({NAN, HUGE_VAL, 0.3})
+                               : static_cast<double>(SmallNumber())};
+    if (Choose(16) == 15) return {Rarely() ? AnyHandle() : nullptr};
+    return {NewHandle(kind)};
   }
 
   void AnyOperator() {
-#define OPERATOR(name) [](Program& program) { program.Call(aclnn##name##GetWorkspaceSize, aclnn##name); }
-    using Caller = void (*)(Program&);
-    input_.PickValueInArray<Caller>({OPERATOR(Add),
-                                     OPERATOR(InplaceAdd),
-                                     OPERATOR(Mul),
-                                     OPERATOR(InplaceMul),
-                                     OPERATOR(Cast),
-                                     OPERATOR(InplaceCopy),
-                                     OPERATOR(LeakyRelu),
-                                     OPERATOR(LeakyReluBackward),
-                                     OPERATOR(RReluWithNoise),
-                                     OPERATOR(InplaceRReluWithNoise),
-                                     OPERATOR(DequantBias),
-                                     OPERATOR(DynamicQuantV2),
-                                     OPERATOR(AdaLayerNormV2),
-                                     OPERATOR(AdaLayerNormBackward),
-                                     OPERATOR(LayerNorm),
-                                     OPERATOR(LayerNormBackward),
-                                     OPERATOR(RmsNorm),
-                                     OPERATOR(RmsNormGrad),
-                                     OPERATOR(AddRmsNorm),
-                                     OPERATOR(BatchNorm),
-                                     OPERATOR(BatchNormBackward),
-                                     OPERATOR(BatchNormReduce),
-                                     OPERATOR(BatchNormStats),
-                                     OPERATOR(BatchNormElemt),
-                                     OPERATOR(BatchNormReduceBackward),
-                                     OPERATOR(BatchNormElemtBackward),
-                                     OPERATOR(BatchNormGatherStatsWithCounts),
-                                     OPERATOR(SyncBatchNormGatherStats)})(*this);
-#undef OPERATOR
+    const auto& operators = foothill::test::Operators();
+    const Phases& phases =
+        std::next(operators.begin(), static_cast<int64_t>(Choose(operators.size())))->second.phases;
+    std::vector<Value> values;
+    values.reserve(phases.parameters.size());
+    for (const Kind kind : phases.parameters) values.push_back(Make(kind));
+    uint64_t size = 0;
+    aclOpExecutor* executor = nullptr;
+    // Only null is a fair substitute for the two results: the library cannot know that another pointer is
+    // bad.
+    uint64_t* size_result = Rarely() ? nullptr : &size;
+    if (!Succeeded(phases.plan(values.data(), size_result, Rarely() ? nullptr : &executor))) return;
+    Keep(executor, aclDestroyAclOpExecutor);
+    if (input_.ConsumeBool()) Succeeded(aclSetAclOpExecutorRepeatable(executor));
+    void* workspace = Rarely() ? AnyBlock() : NewBlock(size);
+    relaunches_.emplace_back(
+        [=, this, launch = phases.launch] { Succeeded(launch(workspace, size, executor, AnyHandle())); });
+    relaunches_.back()();
   }
 
   FuzzedDataProvider& input_;
   std::array<int64_t, 3> sizes_{};
   aclDataType usual_dtype_;
-  uint64_t workspace_size_ = 0;
-  aclOpExecutor* executor_ = nullptr;
   std::vector<void*> handles_ = {nullptr};  // of every kind, alive or not
   std::vector<void*> blocks_ = {nullptr};
   std::vector<std::function<void()>> releases_;

@@ -17,10 +17,15 @@ headers=("$root"/include/{acl,aclnn,aclnnop,aclnnop/level2,foothill}/*.h)
 "$CC" -std=c99 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$root/include" -x c "${headers[@]}"
 "$CXX" -std=c++11 -pedantic -Wall -Wextra -Werror -fsyntax-only -I"$root/include" -x c++ "${headers[@]}"
 
-echo "The public libraries export exactly the recorded names"
+echo "The public libraries still export every released name"
 for library in ascendcl nnopbase opapi; do
-  nm -D --defined-only "$root/lib64/lib$library.so" | awk -v library=$library '{ print library, $3 }' | LC_ALL=C sort
-done | diff -u "$here/exported_symbols.txt" -
+  nm -D --defined-only "$root/lib64/lib$library.so" | awk -v library=$library '{ print library, $3 }'
+done | sort >exported
+sort "$here/exported_symbols.txt" | comm -23 - exported | diff /dev/null -
+
+echo "They export exactly what the headers declare"
+printf '#include "%s"\n' "${headers[@]}" | "$CC" -E -P -I"$root/include" -x c - |
+  grep -oE '\b(acl|Acl|foothill)\w+ *\(' | tr -d ' (' | sort -u | diff -u - <(cut -d ' ' -f 2 exported | sort)
 
 echo "Plain flags"
 "$CC" "$here/client.c" -o plain -I"$root/include" -L"$root/lib64" -Wl,-rpath,"$root/lib64" \

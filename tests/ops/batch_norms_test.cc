@@ -10,7 +10,6 @@ namespace {
 struct ChannelOperator {
   const char* name;
   void (*describe)(Case&, const BatchNormSpec&);
-  std::vector<std::pair<std::string, std::string>> in_place;
 };
 
 CaseOptions ChannelsLast(const Dims& shape) {
@@ -28,27 +27,17 @@ class EveryBatchNorm : public testing::TestWithParam<ChannelOperator> {
     GetParam().describe(c, spec);
     Verify(c);
   }
-
-  static void DescribeRandom(Case& c) {
-    const int rank = c.Pick({2, 3, 4, 4, 5, 9});
-    GetParam().describe(c, {c.Pick(kFloatTypes), RandomShape(c, rank), c.Draw(0, 1) == 1, c.Draw(0, 2) > 0});
-  }
 };
 
-INSTANTIATE_TEST_SUITE_P(
-    , EveryBatchNorm,
-    testing::Values(ChannelOperator{"Reduce", BatchNormReduce}, ChannelOperator{"Stats", BatchNormStats},
-                    ChannelOperator{"Forward", BatchNorm, {{"output", "input"}}},
-                    ChannelOperator{"Elemt", BatchNormElemt, {{"output", "input"}}},
-                    ChannelOperator{"Backward", BatchNormBackward, {{"gradInput", "gradOut"}}},
-                    ChannelOperator{"ReduceBackward", BatchNormReduceBackward},
-                    ChannelOperator{"ElemtBackward", BatchNormElemtBackward, {{"gradInput", "input"}}}),
-    [](const auto& info) { return info.param.name; });
-
-TEST_P(EveryBatchNorm, MatchesFloat64OnRandomViews) {
-  VerifyRandomCases(80, DescribeRandom);
-  VerifyRandomCases(12, DescribeRandom, {.in_place = GetParam().in_place});
-}
+INSTANTIATE_TEST_SUITE_P(, EveryBatchNorm,
+                         testing::Values(ChannelOperator{"Reduce", BatchNormReduce},
+                                         ChannelOperator{"Stats", BatchNormStats},
+                                         ChannelOperator{"Forward", BatchNorm},
+                                         ChannelOperator{"Elemt", BatchNormElemt},
+                                         ChannelOperator{"Backward", BatchNormBackward},
+                                         ChannelOperator{"ReduceBackward", BatchNormReduceBackward},
+                                         ChannelOperator{"ElemtBackward", BatchNormElemtBackward}),
+                         [](const auto& info) { return info.param.name; });
 
 TEST_P(EveryBatchNorm, SplitsIntoChunksEveryWay) {
   for (const Dims& shape :
@@ -81,12 +70,6 @@ TEST_P(EveryBatchNorm, TakesChannelsLastFromTheFormatTag) {
   const TensorSpec tagged{.format = ACL_FORMAT_NHWC};
   VerifySpec({.dtype = ACL_FLOAT, .shape = {2, 4, 5, 3}, .channel_dim = 3},
              {.layouts = {{"x", tagged}, {"input", tagged}}});
-}
-
-TEST_P(EveryBatchNorm, RefusesSpoiledArguments) {
-  Case c;
-  GetParam().describe(c, {ACL_FLOAT16, {4, 3}});
-  ExpectSpoiledArgumentsRefused(c, {"counter"});
 }
 
 TEST(BatchNormReduce, RefusesRankOneAndNarrowSums) {
@@ -167,19 +150,6 @@ TEST(BatchNorm, NeedsRunningStatisticsToEvaluate) {
   ExpectRefused(c, ACLNN_ERR_PARAM_NULLPTR, "runningVar is null");
 }
 
-TEST(GatherStats, MatchFloat64OnRandomViews) {
-  for (const auto describe : {BatchNormGatherStatsWithCounts, SyncBatchNormGatherStats}) {
-    VerifyRandomCases(30, [&](Case& c) {
-      describe(c, c.Draw(1, 5), c.Pick<int64_t>({1, 7, 2100}),
-               c.Pick({ACL_INT32, ACL_INT64, ACL_FLOAT, ACL_FLOAT16}));
-    });
-    Case c;
-    describe(c, 2, 3, ACL_INT32);
-    ExpectSpoiledArgumentsRefused(c);
-  }
-}
-
-// Three ranks hold {1, 2, 3}, {10} and nothing.
 TEST(GatherStats, HandleUnevenAndEmptyRanks) {
   const double invstd = 1 / std::sqrt(12.5 + 1e-5);
   Case c;

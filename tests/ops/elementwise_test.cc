@@ -8,43 +8,15 @@
 namespace foothill::test {
 namespace {
 
-constexpr std::initializer_list<aclDataType> kRealTypes = {
-    ACL_FLOAT, ACL_FLOAT16, ACL_BF16,   ACL_DOUBLE, ACL_INT8,   ACL_INT16, ACL_INT32,
-    ACL_INT64, ACL_UINT8,   ACL_UINT16, ACL_UINT32, ACL_UINT64, ACL_BOOL};
-
-Dims BroadcastableTo(Case& c, Dims shape) {
-  for (int64_t& size : shape) size = c.Draw(0, 2) == 0 ? 1 : size;
-  shape.erase(shape.begin(), shape.begin() + (c.Draw(0, 2) == 0 ? c.Draw(0, std::ssize(shape)) : 0));
-  return shape;
+void AddOrMul(Case& c, aclDataType other_type) {
+  const Typed self{c.Pick(kFloatTypes), RandomShape(c, c.Pick({1, 2, 3, 9}))};
+  const Typed other{other_type, BroadcastableTo(c, self.shape)};
+  const Typed out{c.Pick(kFloatTypes), self.shape};
+  c.Draw(0, 1) == 0 ? Add(c, self, other, -0.75, out) : Mul(c, other, self, out);
 }
 
-void DescribeRandomBinary(Case& c, aclDataType self_type, aclDataType other_type, aclDataType out_type,
-                          double alpha) {
-  const Dims shape = RandomShape(c, c.Pick({0, 1, 2, 2, 3, 4, 8}));
-  Typed self{self_type, shape};
-  Typed other{other_type, BroadcastableTo(c, shape)};
-  std::optional<Typed> out = Typed{out_type, shape};
-  if (c.Draw(0, 2) == 0) {
-    std::swap(self.shape, other.shape);
-  } else if (self_type == out_type && c.Draw(0, 1) == 0) {
-    out.reset();
-  }
-  c.Draw(0, 1) == 0 ? Add(c, self, other, alpha, out) : Mul(c, self, other, out);
-}
-
-TEST(Binary, BroadcastsFloatsOnRandomViews) {
-  VerifyRandomCases(200, [](Case& c) {
-    const aclDataType dtype = c.Pick(kFloatTypes);
-    const bool mixed = c.Draw(0, 3) == 0;
-    DescribeRandomBinary(c, dtype, mixed ? c.Pick(kRealTypes) : dtype, mixed ? c.Pick(kFloatTypes) : dtype,
-                         -0.75);
-  });
-}
-
-TEST(Binary, ComputesEveryOtherRealType) {
-  for (const aclDataType dtype : kRealTypes) {
-    VerifyRandomCases(12, [&](Case& c) { DescribeRandomBinary(c, dtype, dtype, dtype, 2); });
-  }
+TEST(Binary, MixesFloatsWithEveryTypeAtAnyRank) {
+  for (const aclDataType dtype : kRealTypes) VerifyRandomCases(8, [&](Case& c) { AddOrMul(c, dtype); });
 }
 
 TEST(Binary, SplitsLargeAndTransposedTensors) {
@@ -79,8 +51,10 @@ TEST(Binary, KeepsEveryBitOfWideTypes) {
   Case integers;
   Mul(integers, {ACL_INT64, {9}}, {ACL_INT64, {9}}, Typed{ACL_INT64, {9}});
   integers["self"].tensor->Assign({4294967297});
-  integers["other"].tensor->Assign({-1000003});
+  integers["other"].tensor->Assign({-1000000007});
   Verify(integers);
+  Execute(integers);
+  EXPECT_EQ(integers["out"].Integer(8), -4294967327064771079);
 
   Case doubles;
   Add(doubles, {ACL_DOUBLE, {9}}, {ACL_FLOAT, {9}}, 1, std::nullopt);
@@ -108,15 +82,6 @@ TEST(Binary, RefusesBadArguments) {
                     "selfRef has shape [3, 4], but must have shape [2, 3, 4]");
 }
 
-TEST(LeakyRelu, MatchesFloat64OnRandomViews) {
-  VerifyRandomCases(120, [](Case& c) {
-    const Typed self{c.Pick(kFloatTypes), RandomShape(c, c.Pick({0, 1, 2, 3, 8}))};
-    const int64_t form = c.Draw(0, 2);
-    form == 0 ? LeakyReluBackward(c, self, 0.2, true)
-              : LeakyRelu(c, self, -0.3, form == 1 ? std::optional(self) : std::nullopt);
-  });
-}
-
 TEST(LeakyRelu, RefusesBadArguments) {
   const Typed self{ACL_FLOAT, {3, 4}};
   Case forward;
@@ -130,110 +95,89 @@ TEST(LeakyRelu, RefusesBadArguments) {
   ExpectRefused(from_result, ACLNN_ERR_PARAM_INVALID, "negativeSlope is -0.1, but with selfIsResult");
 }
 
-TEST(Cast, ConvertsEveryPairOfRealTypes) {
-  for (const aclDataType from : kRealTypes) {
-    for (const aclDataType to : kRealTypes) {
-      VerifyRandomCases(3, [&](Case& c) { Cast(c, {from, RandomShape(c, 2, 9000)}, to); });
-    }
-  }
+TEST(Scalars, DoNotWidenTheResultUnlessOutIsWider) {
+  Case c({.plain = true});
+  Describe(c, "Muls", ACL_INT32, {5});
+  c["self"].tensor->Assign({3});
+  c["other"].substitute = c.Scalar("half", 0.5, ACL_FLOAT).value.get();
+  ExpectRefused(c, ACLNN_ERR_PARAM_INVALID,
+                "other is 0.5, but must be a whole number for a result of dtype INT32");
+  Argument& floats = c.Output("floats", ACL_FLOAT, {5});
+  c["out"].replacement = floats.tensor.get();
+  Execute(c);
+  EXPECT_EQ(floats[4], 1.5);
 }
 
-TEST(Cast, WidensAndNarrowsEvery16BitPattern) {
-  for (const aclDataType narrow : {ACL_FLOAT16, ACL_BF16}) {
-    Case widen;
-    Cast(widen, {narrow, {65536}}, ACL_FLOAT);
-    for (int bits = 0; bits < 65536; ++bits) Encode(ACL_UINT16, bits, widen["self"].tensor->AddressOf(bits));
-    Verify(widen);
-
-    // Each value, the midpoint to the next, and the floats on either side of that.
-    Case c;
-    Cast(c, {ACL_FLOAT, {65536, 4}}, narrow);
-    Reals rounded;
-    for (int bits = 0; bits < 65536; ++bits) {
-      const double value = widen["self"][bits];
-      const auto tie = static_cast<float>(
-          std::isfinite(value) ? value + std::copysign(UnitInLastPlace(narrow, value) / 2, value) : value);
-      for (const float input :
-           {static_cast<float>(value), tie, std::nextafter(tie, 0.0F), std::nextafter(tie, 2 * tie)}) {
-        c["self"].tensor->Set(std::ssize(rounded), input);
-        rounded.push_back(Exactly(Rounded(narrow, input)));
-      }
-    }
-    Verify(c, {{"out", rounded}});
-  }
+TEST(Scalars, CompareExactlyWithIntegers) {
+  const auto is_greater = [](aclDataType dtype, int64_t value, double bound) {
+    Case c({.plain = true});
+    Describe(c, "GtScalar", dtype, {1});
+    c["self"].tensor->SetBits(0, FromInteger(dtype, value));
+    c["other"].substitute = c.Scalar("bound", bound, ACL_FLOAT).value.get();
+    Execute(c);
+    return c["out"].Integer(0);
+  };
+  EXPECT_EQ(is_greater(ACL_INT32, 16777217, 16777216), 1);
+  EXPECT_EQ(is_greater(ACL_INT64, (int64_t{1} << 60) + 1, 0x1p60), 1);
+  EXPECT_EQ(is_greater(ACL_INT8, 0, -0.5), 1);
+  EXPECT_EQ(is_greater(ACL_INT8, 100, 300), 0);
+  EXPECT_EQ(is_greater(ACL_INT64, INT64_MIN, -INFINITY), 1);
 }
 
-TEST(Cast, NarrowsANaNWithOnlyLowBitsToNaN) {
-  for (const aclDataType narrow : {ACL_FLOAT16, ACL_BF16}) {
-    Case c;
-    Cast(c, {ACL_FLOAT, {19}}, narrow);
-    for (int i = 0; i < 19; ++i)
-      Encode(ACL_UINT32, i % 2 == 0 ? 0x7F800001 : 0xFFFFFFFF, c["self"].tensor->AddressOf(i));
-    Verify(c, {{"out", {NAN}}});
-  }
+TEST(Clamp, TakesInfiniteBoundsForIntegersAndNeedsOneBound) {
+  Case c({.plain = true});
+  Describe(c, "Clamp", ACL_INT16, {2});
+  c["self"].tensor->Assign({-30000, 9});
+  c["clipValueMin"].substitute = c.Scalar("none", -INFINITY, ACL_FLOAT).value.get();
+  Verify(c, {{"out", {Exactly(-30000), Exactly(2)}}});
+  c["clipValueMin"].substitute = c["clipValueMax"].substitute = nullptr;
+  ExpectRefused(c, ACLNN_ERR_PARAM_NULLPTR, "one is needed");
 }
 
-TEST(Cast, RoundsWideTypesOnlyOnce) {
+TEST(Unary, RefusesAnotherTypeAndRankNine) {
   Case c;
-  Cast(c, {ACL_DOUBLE, {3}}, ACL_FLOAT16);
-  c["self"].tensor->Assign({1 + 0x1p-11 + 0x1p-40, 1e300, -1e-300});
-  Verify(c, {{"out", {Exactly(1 + 0x1p-10), INFINITY, Exactly(0)}}});
-
-  Case integer;
-  Cast(integer, {ACL_INT32, {1}}, ACL_BF16);
-  integer["self"].tensor->Assign({0x1p30 + 0x1p22 + 1});
-  Verify(integer, {{"out", {Exactly(0x1p30 + 0x1p23)}}});
+  Describe(c, "Silu", ACL_FLOAT, {3});
+  ExpectRefusedWith(c, "out", {ACL_FLOAT16}, "out has dtype FLOAT16, but must have that of self, FLOAT32");
+  ExpectRefusedWith(c, "self", {ACL_INT32}, "self has dtype INT32, but must be FLOAT32, FLOAT16 or BFLOAT16");
+  ExpectRefusedWith(c, "self", {.shape = Dims(9, 1)}, "self has rank 9");
 }
 
-TEST(Cast, TruncatesAndSaturatesFloats) {
-  Case c;
-  Cast(c, {ACL_FLOAT, {35}}, ACL_INT32);
-  c["self"].tensor->Assign({-2.9, 2.9, 3e9, -INFINITY, NAN});
-  Verify(c, {{"out", {Exactly(-2), Exactly(2), Exactly(2147483647), Exactly(-2147483648), Exactly(0)}}});
-}
-
-TEST(Cast, RefusesBadArguments) {
-  Case c;
-  Cast(c, {ACL_FLOAT, {3, 4}}, ACL_FLOAT16);
-  ExpectSpoiledArgumentsRefused(c);
-  ExpectRefusedWith(c, "out", {ACL_BF16}, "out has dtype BFLOAT16, but dtype says FLOAT16");
-}
-
-TEST(InplaceCopy, BroadcastsAndConvertsOnRandomViews) {
-  VerifyRandomCases(150, [](Case& c) {
-    const Dims shape = RandomShape(c, c.Pick({0, 1, 2, 3, 5}), 30000);
-    const aclDataType from = c.Pick(kRealTypes);
-    InplaceCopy(c, {c.Pick({from, from, ACL_FLOAT, ACL_BF16}), shape}, {from, BroadcastableTo(c, shape)});
-  });
-}
-
-TEST(InplaceCopy, StreamsLargeOutputs) {
-  for (const aclDataType to : {ACL_DOUBLE, ACL_FLOAT}) {
-    Case c;
-    InplaceCopy(c, {to, {2100003}}, {to == ACL_FLOAT ? ACL_FLOAT16 : to, {2100003}});
+TEST(Unary, StreamsLargeOutputsAtAnyAlignment) {
+  for (const aclDataType dtype : {ACL_FLOAT, ACL_BF16}) {
+    Case c({.on_device = true, .layouts = {{"out", {.offset = 3}}}});
+    Describe(c, "Neg", dtype, {(8 << 20) / SizeOf(dtype) + 77});
     Verify(c);
   }
 }
 
-TEST(InplaceCopy, TransposesEveryElementSize) {
-  for (const aclDataType dtype : {ACL_INT8, ACL_INT16, ACL_FLOAT, ACL_DOUBLE}) {
-    for (const char* transposed : {"src", "selfRef"}) {
-      Case c({.layouts = {{transposed, {.strides = {1, 131}}}}});
-      InplaceCopy(c, {dtype, {131, 77}}, {dtype, {131, 77}});
-      Verify(c);
-    }
+// The floats that lie closest to a multiple of pi / 2 lose the most to cancellation.
+TEST(Trigonometry, StaysAccurateBesideZerosAtLargeAngles) {
+  for (const char* name : {"Sin", "Cos"}) {
+    Case c;
+    Describe(c, name, ACL_FLOAT, {100000});
+    for (int64_t i = 0; i < 100000; ++i)
+      c["self"].tensor->Set(i, static_cast<double>(i < 50000 ? i : 15 * i) * M_PI_2);
+    Verify(c);
   }
-  Case streamed({.on_device = true, .layouts = {{"src", {.strides = {1, 1030}}}}});
-  InplaceCopy(streamed, {ACL_DOUBLE, {1030, 1024}}, {ACL_DOUBLE, {1030, 1024}});
-  Verify(streamed);
 }
 
-TEST(InplaceCopy, RefusesBadArguments) {
-  Case c;
-  InplaceCopy(c, {ACL_FLOAT, {3, 4}}, {ACL_FLOAT, {4}});
-  ExpectSpoiledArgumentsRefused(c);
-  ExpectRefusedWith(c, "src", {.shape = {2, 3, 4}},
-                    "src has shape [2, 3, 4], which does not broadcast to the [3, 4] of selfRef");
+TEST(Pow, GivesWholePowersExactly) {
+  Case c({.plain = true});
+  Describe(c, "PowTensorTensor", ACL_FLOAT, {8000});
+  Reals powers;
+  for (int base = -4000; base < 4000; ++base) {
+    const int exponent = std::abs(base) < 250 ? 3 : 2;
+    c["self"].tensor->Set(std::ssize(powers), base);
+    c["exponent"].tensor->Set(std::ssize(powers), exponent);
+    powers.push_back(Exactly(std::pow(base, exponent)));
+  }
+  Verify(c, {{"out", powers}});
+}
+
+TEST(Gated, RefusesAnOddSize) {
+  Case c({.settings = {{"dim", {1}}}});
+  Describe(c, "SwiGlu", ACL_FLOAT, {2, 3});
+  ExpectRefusedWith(c, "x", {.shape = {2, 7}}, "must be even");
 }
 
 }  // namespace

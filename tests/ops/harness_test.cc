@@ -36,6 +36,40 @@ TEST(Harness, NoticesAWriteThatTheReferenceDoesNotExpect) {
             std::string::npos);
 }
 
+TEST(Harness, NoticesTheLastBitOfALargeInteger) {
+  Case c;
+  Add(c, {ACL_INT64, {1}}, {ACL_INT64, {1}}, 1, Typed{ACL_INT64, {1}});
+  c["self"].tensor->Assign({0x1p60});
+  c["other"].tensor->Assign({0});
+  c.ComputeReference();
+  Execute(c);
+  EXPECT_EQ(c.FirstMismatch(), "");
+  c["out"].tensor->SetBits(0, (Bits{1} << 60) + 1);
+  EXPECT_NE(c.FirstMismatch(), "");
+}
+
+TEST(Harness, NoticesFiveUnitsAndTheWrongZero) {
+  Case c;
+  Describe(c, "Tanh", ACL_FLOAT, {2});
+  c["self"].tensor->Assign({-0.0, 30});
+  c.ComputeReference();
+  const auto accepts = [&](double zero, double one) {
+    c["out"].tensor->Assign({zero, one});
+    return c.FirstMismatch().empty();
+  };
+  EXPECT_TRUE(accepts(-0.0, 1 + 3 * 0x1p-23));
+  EXPECT_FALSE(accepts(-0.0, 1 + 5 * 0x1p-23));
+  EXPECT_FALSE(accepts(0.0, 1));
+}
+
+TEST(Harness, PacksInt4WithEvenElementsInTheLowNibble) {
+  const Tensor packed({ACL_INT4, {3}}, Memory::kEndsAtGuard);
+  packed.Assign({-8, 7, -1});
+  EXPECT_EQ(packed.buffer().size(), 2);
+  EXPECT_EQ(packed.buffer().data()[0], 0x78);
+  EXPECT_EQ(packed.Values(), std::vector<double>({-8, 7, -1}));
+}
+
 TEST(Harness, Encodes16BitFloatsAsTheirStandardsSay) {
   const auto bits_of = [](aclDataType dtype, double value) {
     uint16_t bits = 0;

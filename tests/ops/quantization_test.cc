@@ -10,14 +10,6 @@
 namespace foothill::test {
 namespace {
 
-TEST(DequantBias, MatchesFloat64ForEveryTypeAndOptionalArgument) {
-  VerifyRandomCases(150, [](Case& c) {
-    const Dims shape = RandomShape(c, 2);
-    DequantBias(c, c.Pick({ACL_FLOAT16, ACL_BF16}), c.Pick({ACL_FLOAT, ACL_FLOAT16, ACL_BF16, ACL_INT32}),
-                shape[0], shape[1]);
-  });
-}
-
 TEST(DequantBias, HandlesExtremeShapes) {
   for (const Dims& shape : {Dims{25000, 3}, {3, 40001}, {4200, 1001}, {0, 5}, {5, 0}}) {
     Case c;
@@ -77,15 +69,6 @@ TEST(DequantBias, RefusesWhatTheCardRefuses) {
   }
   c.Call(PHASES(aclnnDequantBias), c["x"], c["weightScale"], nullptr, nullptr, int64_t{0}, c["out"]);
   ExpectRefused(c, ACLNN_ERR_PARAM_INVALID, "outputDtype is 0");
-}
-
-TEST(DynamicQuant, MatchesFloat64OnRandomViews) {
-  VerifyRandomCases(60, [](Case& c) {
-    DynamicQuant(c, c.Pick(kFloatTypes), RandomShape(c, c.Pick({2, 3, 5})));
-  });
-  VerifyRandomCases(60, [](Case& c) {
-    DynamicQuantV2(c, c.Pick(kFloatTypes), RandomShape(c, c.Pick({2, 3})));
-  });
 }
 
 TEST(DynamicQuant, SmoothsEachGroupOfRowsWithItsOwnScales) {

@@ -20,12 +20,6 @@ class EveryRowNorm : public testing::TestWithParam<RowNorm> {
     GetParam().describe(c, spec);
     Verify(c);
   }
-
-  static void DescribeRandom(Case& c) {
-    const int rank = static_cast<int>(c.Pick({2, 2, 3, 3, 3, 4, 8}));
-    GetParam().describe(c, {c.Pick(kFloatTypes), RandomShape(c, rank), c.Draw(0, 1) == 1,
-                            static_cast<int>(c.Draw(1, 2)), c.Draw(0, 1) == 1});
-  }
 };
 
 INSTANTIATE_TEST_SUITE_P(
@@ -40,10 +34,7 @@ INSTANTIATE_TEST_SUITE_P(
                     RowNorm{"AddRmsNorm", AddRmsNorm, {"xOut", "x1"}}),
     [](const auto& info) { return info.param.name; });
 
-TEST_P(EveryRowNorm, MatchesFloat64OnRandomViews) { VerifyRandomCases(80, DescribeRandom); }
-
-TEST_P(EveryRowNorm, WorksInPlace) {
-  VerifyRandomCases(12, DescribeRandom, {.in_place = {GetParam().in_place}});
+TEST_P(EveryRowNorm, WorksInPlaceOnRowsOfSeveralRuns) {
   VerifySpec({ACL_FLOAT, {1, 3, 20000}}, {.in_place = {GetParam().in_place}});
 }
 
@@ -80,12 +71,6 @@ TEST_P(EveryRowNorm, PropagatesNaNAndKeepsItInItsRow) {
       Verify(c);
     }
   }
-}
-
-TEST_P(EveryRowNorm, RefusesSpoiledArguments) {
-  Case c;
-  GetParam().describe(c, {ACL_FLOAT16, {2, 3, 8}});
-  ExpectSpoiledArgumentsRefused(c);
 }
 
 TEST(RowNorm, StreamsLargeOutputsAtOddWidths) {

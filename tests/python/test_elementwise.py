@@ -1,10 +1,12 @@
 """Tensors large enough to reach Foothill's element-wise kernels."""
 
+import re
+
 import pytest
 import torch
 import torch.nn.functional as F
 
-from support import FLOAT_DTYPES, assert_rounded, assert_same_gradients, every_float_dtype, exact
+from support import FLOAT_DTYPES, assert_rounded, assert_same_gradients, every_float_dtype, exact, run_python
 
 SHAPE = (4, 8, 50, 50)
 OPERATIONS = {
@@ -31,6 +33,19 @@ def test_results_layouts_and_gradients(name, layout, other_shape, dtype):
     assert (result.dtype, result.stride()) == (dtype, reference.stride())
     assert_rounded(result, reference)
     assert_same_gradients(result, [a], reference, [exact_a])
+
+
+def test_these_tensors_reach_the_kernels_and_not_the_fallback():
+    source = f"""
+        import torch, torch_npu
+        a, b = torch.randn(2, *{SHAPE}).npu()
+        a.clone().add_(b).mul_(b), torch.nn.functional.leaky_relu_(a + b), (a * b).half()
+        torch.nn.functional.leaky_relu(a.requires_grad_()).backward(b)
+        torch.npu.synchronize()
+    """
+    called = set(re.findall(r"aclnn(\w+)", run_python(source, FOOTHILL_LOG=1).stderr))
+    both_forms = {prefix + name for name in ("Add", "Mul", "LeakyRelu") for prefix in ("", "Inplace")}
+    assert called >= both_forms | {"LeakyReluBackward", "InplaceCopy"}
 
 
 @every_float_dtype

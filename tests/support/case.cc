@@ -7,23 +7,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "support/element.h"
-
 namespace foothill::test {
-namespace {
-
-// Half a unit in the last place, plus 1e-5 of the terms' magnitudes.
-bool IsAccurate(aclDataType dtype, double actual, Real expected) {
-  if (std::isnan(expected.value)) return std::isnan(actual);
-  if (std::isinf(expected.value)) return actual == expected.value;
-  const double slack = 1e-5 * expected.magnitude;
-  if (std::isinf(actual)) return Rounded(dtype, expected.value + std::copysign(slack, actual)) == actual;
-  const double unit = UnitInLastPlace(dtype, std::abs(expected.value) + slack);
-  return std::abs(actual - expected.value) <= unit / 2 + slack;
-}
-
-}  // namespace
-
 TensorSpec Case::ChooseLayout(const Argument& argument, aclDataType dtype, const Dims& shape) {
   for (const auto& [name, layout] : options_.layouts) {
     if (name == argument.name) return {dtype, shape, layout.strides, layout.offset, layout.format};
@@ -54,7 +38,7 @@ TensorSpec Case::ChooseLayout(const Argument& argument, aclDataType dtype, const
   return spec;
 }
 
-Argument& Case::AddTensor(const char* name, Argument::Role role, aclDataType dtype, const Dims& shape,
+Argument& Case::AddTensor(const std::string& name, Argument::Role role, aclDataType dtype, const Dims& shape,
                           Interval values) {
   Argument& argument = arguments_.emplace_back();
   argument.name = name;
@@ -71,34 +55,41 @@ Argument& Case::AddTensor(const char* name, Argument::Role role, aclDataType dty
   const Buffer& buffer = argument.tensor->buffer();
   // All ones is NaN in every float type, so stray reads and missing writes both show.
   std::memset(buffer.data(), 0xFF, buffer.size());
-  if (role == Argument::Role::kOutput) return argument;
-
-  const auto draw = [&] {
-    return values.lowest + static_cast<double>(random_() >> 11) * 0x1p-53 * (values.highest - values.lowest);
-  };
-  const int64_t count = argument.tensor->count();
-  const int64_t size = SizeOf(dtype);
-  // Large dense tensors repeat a prime number of values, which is quicker and lines up with no shape.
-  constexpr int64_t kPeriod = 262147;
-  if (count > kPeriod && buffer.size() == count * size) {
-    for (int64_t i = 0; i < kPeriod; ++i) Encode(dtype, draw(), buffer.data() + i * size);
-    for (int64_t i = kPeriod; i < count; i += kPeriod)
-      std::memcpy(buffer.data() + i * size, buffer.data(), std::min(kPeriod, count - i) * size);
-  } else {
-    for (int64_t i = 0; i < count; ++i) argument.tensor->Set(i, draw());
-  }
+  if (role != Argument::Role::kOutput) Fill(*argument.tensor, values);
   return argument;
 }
 
-Argument& Case::Input(const char* name, aclDataType dtype, const Dims& shape, Interval values) {
+void Case::Fill(const Tensor& tensor, Interval values) {
+  if (IsUnsigned(tensor.dtype())) values.lowest = std::max(values.lowest, 0.0);
+  if (tensor.dtype() == ACL_BOOL) values = {0, 1};
+  // Large dense tensors repeat a prime number of values, which is quicker and lines up with no shape.
+  constexpr int64_t kPeriod = 262147;
+  const int64_t count = tensor.count();
+  const int64_t size = SizeOf(tensor.dtype());
+  const bool repeats = count > kPeriod && tensor.spec().strides == DenseStrides(tensor.spec().shape);
+  const bool is_complex = tensor.dtype() == ACL_COMPLEX64 || tensor.dtype() == ACL_COMPLEX128;
+  for (int64_t i = 0; i < (repeats ? kPeriod : count); ++i) {
+    if (is_complex || (values.or_any_bits && !options_.plain && random_() % 2 == 0)) {
+      const Bits high = random_();
+      tensor.SetBits(i, high << 64 | random_());
+    } else {
+      tensor.Set(i, values.lowest +
+                        static_cast<double>(random_() >> 11) * 0x1p-53 * (values.highest - values.lowest));
+    }
+  }
+  for (int64_t i = kPeriod; repeats && i < count; i += kPeriod)
+    std::memcpy(tensor.AddressOf(i), tensor.AddressOf(0), std::min(kPeriod, count - i) * size);
+}
+
+Argument& Case::Input(const std::string& name, aclDataType dtype, const Dims& shape, Interval values) {
   return AddTensor(name, Argument::Role::kInput, dtype, shape, values);
 }
 
-Argument& Case::Output(const char* name, aclDataType dtype, const Dims& shape) {
+Argument& Case::Output(const std::string& name, aclDataType dtype, const Dims& shape) {
   return AddTensor(name, Argument::Role::kOutput, dtype, shape, {});
 }
 
-Argument& Case::Updated(const char* name, aclDataType dtype, const Dims& shape, Interval values) {
+Argument& Case::Updated(const std::string& name, aclDataType dtype, const Dims& shape, Interval values) {
   return AddTensor(name, Argument::Role::kUpdated, dtype, shape, values);
 }
 
@@ -109,28 +100,72 @@ Argument& Case::Optional(Argument& argument) {
   return argument;
 }
 
+Argument& Case::List(const char* name, std::vector<Argument*> members) {
+  for (Argument* member : members) member->is_member = true;
+  return arguments_.emplace_back(Argument{.name = name, .kind = Kind::kList, .members = std::move(members)});
+}
+
 Argument& Case::Scalar(const char* name, double value, aclDataType dtype) {
   uint64_t element = 0;
   Encode(dtype, value, &element);
+  return arguments_.emplace_back(Argument{.name = name,
+                                          .kind = Kind::kScalar,
+                                          .number = {.real = Rounded(dtype, value)},
+                                          .value = {aclCreateScalar(&element, dtype), aclDestroyScalar}});
+}
+
+Argument& Case::Integer(const char* name, int64_t value) {
   return arguments_.emplace_back(
-      Argument{.name = name, .value = {aclCreateScalar(&element, dtype), aclDestroyScalar}});
+      Argument{.name = name, .kind = Kind::kInteger, .number = {.integer = value}});
 }
 
 Argument& Case::IntArray(const char* name, const Dims& values) {
   return arguments_.emplace_back(
-      Argument{.name = name, .value = {aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray}});
+      Argument{.name = name,
+               .kind = Kind::kIntArray,
+               .entries = values,
+               .value = {aclCreateIntArray(values.data(), values.size()), aclDestroyIntArray},
+               .handle_entries = values});
+}
+
+Argument& Case::FloatArray(const char* name, const std::vector<float>& values) {
+  return arguments_.emplace_back(
+      Argument{.name = name,
+               .kind = Kind::kFloatArray,
+               .value = {aclCreateFloatArray(values.data(), values.size()), aclDestroyFloatArray}});
+}
+
+Argument& Case::Text(const char* name, const char* literal) {
+  return arguments_.emplace_back(Argument{.name = name, .kind = Kind::kText, .number = {literal}});
 }
 
 Argument& Case::MaskOf(const char* name, const std::vector<const Argument*>& outputs) {
   std::array<bool, 8> mask{};
   for (size_t i = 0; i < outputs.size(); ++i) mask.at(i) = static_cast<bool>(*outputs[i]);
-  return arguments_.emplace_back(Argument{
-      .name = name, .value = {aclCreateBoolArray(mask.data(), outputs.size()), aclDestroyBoolArray}});
+  return arguments_.emplace_back(
+      Argument{.name = name,
+               .kind = Kind::kBoolArray,
+               .value = {aclCreateBoolArray(mask.data(), outputs.size()), aclDestroyBoolArray}});
 }
 
-Argument::Handle Case::Pass(Argument* argument) {
-  return {
-      argument->substitute.value_or(argument->tensor ? argument->tensor->handle() : argument->value.get())};
+void Case::Call(std::vector<Passed> arguments) {
+  bool fits = arguments.size() == phases().parameters.size();
+  for (size_t i = 0; fits && i < arguments.size(); ++i)
+    fits = arguments[i].argument == nullptr || arguments[i].argument->kind == phases().parameters[i];
+  if (!fits) throw std::logic_error("the arguments do not fit the prototype of " + phases().name);
+  passed_ = std::move(arguments);
+}
+
+aclnnStatus Case::Plan(uint64_t* size, aclOpExecutor** executor) const {
+  std::array<Value, 48> values;
+  for (size_t i = 0; i < passed_.size(); ++i)
+    values.at(i) = passed_[i].argument != nullptr ? passed_[i].argument->Pass() : passed_[i].value;
+  return phases().plan(values.data(), size, executor);
+}
+
+Dims Case::Setting(const char* name, const Dims& drawn) const {
+  const auto setting = options_.settings.find(name);
+  return setting != options_.settings.end() ? setting->second : drawn;
 }
 
 Argument& Case::operator[](const std::string& name) {
@@ -148,8 +183,11 @@ void Case::ForEachBuffer(void (Buffer::*action)() const) const {
 
 std::string Case::Describe() const {
   std::ostringstream text;
-  text << "seed " << options_.seed;
+  text << phases().name << ", seed " << options_.seed;
   for (const Argument& argument : arguments_) {
+    if (argument.kind == Kind::kInteger) text << "\n  " << argument.name << ": " << argument.number.integer;
+    if (argument.kind == Kind::kScalar) text << "\n  " << argument.name << ": " << argument.number.real;
+    if (argument.kind == Kind::kIntArray) text << "\n  " << argument.name << ": " << ToText(argument.entries);
     if (!argument) continue;
     const TensorSpec& spec = argument.tensor->spec();
     text << "\n  " << argument.name << ": dtype " << spec.dtype << ", shape " << ToText(spec.shape)
@@ -159,24 +197,13 @@ std::string Case::Describe() const {
 }
 
 void Case::ComputeReference() {
-  for (Argument& argument : arguments_) argument.expected.clear();
+  for (Argument& argument : arguments_) argument.ForgetExpectations();
   reference_();
 }
 
 std::string Case::FirstMismatch() const {
   for (const Argument& argument : arguments_) {
-    if (argument && argument.role == Argument::Role::kOutput &&
-        std::ssize(argument.expected) != argument.tensor->count()) {
-      return "the reference does not cover " + argument.name;
-    }
-    for (int64_t i = 0; i < std::ssize(argument.expected); ++i) {
-      if (IsAccurate(argument.tensor->dtype(), argument[i], argument.expected[i])) continue;
-      std::ostringstream text;
-      text.precision(10);
-      text << argument.name << "[" << i << "] is " << argument[i] << ", but should be "
-           << argument.expected[i].value;
-      return text.str();
-    }
+    if (std::string mismatch = argument.FirstMismatch(); !mismatch.empty()) return mismatch;
   }
   return "";
 }

@@ -4,57 +4,24 @@
 
 #include <deque>
 #include <functional>
-#include <memory>
-#include <optional>
+#include <map>
 #include <random>
-#include <string>
-#include <type_traits>
-#include <vector>
 
 #include "acl/acl.h"
-#include "support/real.h"
-#include "support/tensor.h"
+#include "support/argument.h"
 
 namespace foothill::test {
 
 struct Interval {
   double lowest = -2;
   double highest = 2;
+  bool or_any_bits = false;  // for half of the elements, unless the case is plain
 };
 
-struct Argument {
-  enum class Role { kInput, kOutput, kUpdated };
+constexpr Interval kAnyBits{-2, 2, true};
 
-  explicit operator bool() const { return tensor != nullptr; }
-  // For references. An absent tensor reads as `absent`.
-  double operator[](int64_t index) const { return tensor->Get(index); }
-  double Or(double absent, int64_t index) const { return tensor ? tensor->Get(index) : absent; }
-  // Says what an output should hold; ignored if it is absent. Elements that get no value must stay as they
-  // are.
-  void Expect(int64_t index, Real value) {
-    if (!tensor) return;
-    if (expected.empty()) expected.reserve(tensor->count());
-    if (index >= std::ssize(expected)) expected.resize(index + 1);
-    expected[index] = value;
-  }
-
-  // Converts to whichever descriptor type the prototype wants.
-  struct Handle {
-    template <class T>
-    operator const T*() const {
-      return static_cast<const T*>(pointer);
-    }
-    const void* pointer;
-  };
-
-  std::string name;
-  Role role = Role::kInput;
-  bool required = true;
-  std::unique_ptr<Tensor> tensor;
-  std::shared_ptr<const void> value;  // a scalar or an array
-  std::optional<const void*> substitute;
-  Reals expected;
-};
+// A benchmark's values for what a description would otherwise draw.
+using Settings = std::map<std::string, Dims>;
 
 struct CaseOptions {
   uint64_t seed = 1;
@@ -64,34 +31,65 @@ struct CaseOptions {
   // Layouts to use for the tensors so named. Only strides, offset and format count.
   std::vector<std::pair<std::string, TensorSpec>> layouts;
   std::vector<std::string> absent;
-  std::vector<std::pair<std::string, std::string>>
-      in_place;  // an output, and the input whose memory it takes
+  // An output, and the input whose memory it takes.
+  std::vector<std::pair<std::string, std::string>> in_place;
+  bool plain = false;  // without the variations that a description would draw
+  Settings settings;
+};
+
+// What a registered description starts from: the operator, and the type and shape of its main tensor.
+struct Subject {
+  Phases phases;
+  aclDataType dtype = ACL_FLOAT;
+  Dims shape;
 };
 
 class Case {
  public:
-  using Launch = aclnnStatus (*)(void*, uint64_t, aclOpExecutor*, aclrtStream);
+  // An argument of Call: a named one, or a plain number.
+  struct Passed {
+    Passed(Argument& named) : argument(&named) {}
+    Passed(std::nullptr_t) {}
+    Passed(double real) : value{.real = real} {}
+    template <class T>
+    requires(std::is_integral_v<T> || std::is_enum_v<T>) Passed(T integer)
+        : value{.integer = static_cast<int64_t>(integer)} {}
+
+    Argument* argument = nullptr;
+    Value value;
+  };
 
   explicit Case(CaseOptions options = {}) : options_(std::move(options)), random_(options_.seed) {}
 
-  Argument& Input(const char* name, aclDataType dtype, const Dims& shape, Interval values = {});
-  Argument& Output(const char* name, aclDataType dtype, const Dims& shape);
-  Argument& Updated(const char* name, aclDataType dtype, const Dims& shape, Interval values = {});
+  void SetSubject(Subject subject) { subject_ = std::move(subject); }
+  const Phases& phases() const { return subject_.phases; }
+  aclDataType dtype() const { return subject_.dtype; }
+  const Dims& shape() const { return subject_.shape; }
+  int rank() const { return static_cast<int>(shape().size()); }
+
+  Argument& Input(const std::string& name, aclDataType dtype, const Dims& shape, Interval values = {});
+  Argument& Output(const std::string& name, aclDataType dtype, const Dims& shape);
+  Argument& Updated(const std::string& name, aclDataType dtype, const Dims& shape, Interval values = {});
   // Wraps one of the three above.
   Argument& Optional(Argument& argument);
+  Argument& List(const char* name, std::vector<Argument*> members);
   Argument& Scalar(const char* name, double value, aclDataType dtype = ACL_DOUBLE);
+  Argument& Integer(const char* name, int64_t value);
   Argument& IntArray(const char* name, const Dims& values);
+  Argument& FloatArray(const char* name, const std::vector<float>& values);
+  Argument& Text(const char* name, const char* literal);
   // A mask that is on for the outputs that are present.
   Argument& MaskOf(const char* name, const std::vector<const Argument*>& outputs);
   // For operators that refuse strides.
   void KeepContiguous() { keep_contiguous_ = true; }
+  void LayOut(const char* name, const TensorSpec& layout) { options_.layouts.emplace_back(name, layout); }
 
-  template <class Plan, class... Args>
-  void Call(Plan plan, Launch launch, Args&&... args) {
-    launch_ = launch;
-    plan_ = [plan, ... held = Hold(args)](uint64_t* size, aclOpExecutor** executor) {
-      return plan(Pass(held)..., size, executor);
-    };
+  // The subject's operator, or another.
+  void Call(std::vector<Passed> arguments);
+  template <class... Args>
+  void Call(Phases phases, Args&&... args) {
+    subject_.phases = std::move(phases);
+    Call({Passed(args)...});
   }
   void Reference(std::function<void()> reference) { reference_ = std::move(reference); }
 
@@ -102,49 +100,47 @@ class Case {
   T Pick(std::initializer_list<T> choices) {
     return choices.begin()[Draw(0, std::ssize(choices) - 1)];
   }
+  template <class T>
+  T Pick(const std::vector<T>& choices) {
+    return choices[Draw(0, std::ssize(choices) - 1)];
+  }
+  // The same, but a plain case takes the first.
+  template <class T>
+  T Vary(std::initializer_list<T> choices) {
+    return options_.plain ? *choices.begin() : Pick(choices);
+  }
+  // Never in a plain case, nor in one whose output must match an input to take its memory.
+  bool OnceIn(int64_t times) { return !options_.plain && options_.in_place.empty() && Draw(1, times) == 1; }
+  // The setting of that name, or else what was drawn.
+  Dims Setting(const char* name, const Dims& drawn) const;
+  int64_t Setting(const char* name, int64_t drawn) const { return Setting(name, Dims{drawn})[0]; }
 
   Argument& operator[](const std::string& name);
   std::deque<Argument>& arguments() { return arguments_; }
   void ForEachBuffer(void (Buffer::*action)() const) const;
-  // The seed and every tensor's layout: what it takes to repeat a failure.
+  // The seed and every argument's form: what it takes to repeat a failure.
   std::string Describe() const;
 
-  aclnnStatus Plan(uint64_t* size, aclOpExecutor** executor) const { return plan_(size, executor); }
-  Launch launch() const { return launch_; }
-  // Fills in `expected` from the tensors' present values.
+  aclnnStatus Plan(uint64_t* size, aclOpExecutor** executor) const;
+  Phases::Launch launch() const { return phases().launch; }
+  // Fills in what is expected, from the tensors' present values.
   void ComputeReference();
   // The first element that is not as expected, or "".
   std::string FirstMismatch() const;
 
  private:
-  template <class T>
-  static auto Hold(T& value) {
-    if constexpr (std::is_same_v<T, Argument>) {
-      return &value;
-    } else {
-      return value;
-    }
-  }
-  static Argument::Handle Pass(Argument* argument);
-  template <class T>
-  static T Pass(T value) {
-    return value;
-  }
-
-  Argument& AddTensor(const char* name, Argument::Role role, aclDataType dtype, const Dims& shape,
+  Argument& AddTensor(const std::string& name, Argument::Role role, aclDataType dtype, const Dims& shape,
                       Interval values);
   TensorSpec ChooseLayout(const Argument& argument, aclDataType dtype, const Dims& shape);
+  void Fill(const Tensor& tensor, Interval values);
 
   CaseOptions options_;
   std::mt19937_64 random_;
+  Subject subject_;
   bool keep_contiguous_ = false;
   std::deque<Argument> arguments_;
-  std::function<aclnnStatus(uint64_t*, aclOpExecutor**)> plan_;
-  Launch launch_ = nullptr;
+  std::vector<Passed> passed_;
   std::function<void()> reference_;
 };
 
 }  // namespace foothill::test
-
-// Both phases of an operator, as the first arguments of Case::Call.
-#define PHASES(name) name##GetWorkspaceSize, name

@@ -72,10 +72,27 @@ bool IsShortFloat(aclDataType dtype) { return dtype == ACL_FLOAT16 || dtype == A
 
 }  // namespace
 
-int64_t SizeOf(aclDataType dtype) {
-  int64_t size = 0;
-  WithNativeType(dtype, [&](auto native) { size = sizeof(native); });
-  return size;
+int64_t BitsOf(aclDataType dtype) {
+  if (dtype == ACL_UINT1) return 1;
+  if (dtype == ACL_INT4) return 4;
+  if (dtype == ACL_COMPLEX128) return 128;
+  int64_t bits = 0;
+  WithNativeType(dtype, [&](auto native) { bits = 8 * sizeof(native); });
+  return bits;
+}
+
+bool IsUnsigned(aclDataType dtype) {
+  return dtype == ACL_UINT8 || dtype == ACL_UINT16 || dtype == ACL_UINT32 || dtype == ACL_UINT64 ||
+         dtype == ACL_BOOL;
+}
+
+int64_t ToInteger(aclDataType dtype, Bits bits) {
+  const Bits sign = IsUnsigned(dtype) ? 0 : Bits{1} << (BitsOf(dtype) - 1);
+  return static_cast<int64_t>((bits ^ sign) - sign);
+}
+
+Bits FromInteger(aclDataType dtype, int64_t value) {
+  return dtype == ACL_BOOL ? Bits{value != 0} : static_cast<Bits>(value) % (Bits{1} << BitsOf(dtype));
 }
 
 bool IsFloat(aclDataType dtype) { return IsShortFloat(dtype) || dtype == ACL_FLOAT || dtype == ACL_DOUBLE; }

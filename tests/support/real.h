@@ -1,6 +1,7 @@
 // The number type of the float64 references.
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -26,5 +27,11 @@ using Reals = std::vector<Real>;
 
 // A value that leaves no room beyond the rounding to the output's type.
 inline Real Exactly(double value) { return {value, 0}; }
+
+// A value that may be 4 units in the last place of float32 off, the rounding to float32 included.
+inline Real Closely(double value) {
+  const int exponent = std::isnormal(value) ? std::max(std::ilogb(value), -126) : -126;
+  return {value, std::ldexp(3.5e5, exponent - 23)};
+}
 
 }  // namespace foothill::test

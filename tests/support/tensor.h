@@ -7,6 +7,7 @@
 
 #include "aclnn/acl_meta.h"
 #include "support/buffer.h"
+#include "support/element.h"
 
 namespace foothill::test {
 
@@ -36,6 +37,8 @@ class Tensor {
   Tensor& operator=(const Tensor&) = delete;
 
   aclTensor* handle() const { return handle_; }
+  // Another descriptor, for a list to own.
+  aclTensor* NewHandle() const;
   const TensorSpec& spec() const { return spec_; }
   aclDataType dtype() const { return spec_.dtype; }
   int64_t count() const { return count_; }
@@ -44,16 +47,18 @@ class Tensor {
   char* AddressOf(int64_t index) const;
   double Get(int64_t index) const;
   void Set(int64_t index, double value) const;
+  Bits GetBits(int64_t index) const;
+  void SetBits(int64_t index, Bits bits) const;
   std::vector<double> Values() const;
   // Repeats `pattern` until the tensor is full.
   void Assign(const std::vector<double>& pattern) const;
 
  private:
-  void CreateHandle();
+  int64_t OffsetOf(int64_t index) const;
 
   TensorSpec spec_;
   int64_t count_;
-  int64_t element_size_;
+  int64_t element_bits_;
   int64_t first_ = 0;  // the offset of element 0
   bool contiguous_ = false;
   std::shared_ptr<Buffer> buffer_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
 #include "foothill/foothill.h"
 #include "support/element.h"
@@ -30,7 +31,7 @@ class Snapshot {
     for (const Entry& entry : entries_) {
       const Tensor& tensor = *entry.argument->tensor;
       const int64_t size = SizeOf(tensor.dtype());
-      for (int64_t i = 0; i < std::ssize(entry.argument->expected); ++i) {
+      for (int64_t i = 0; i < entry.argument->expected_count(); ++i) {
         char* element = tensor.AddressOf(i);
         std::memcpy(element, entry.bytes.data() + (element - entry.buffer->data()), size);
       }
@@ -76,6 +77,14 @@ void ForEachInstructionSet(const std::function<void()>& body) {
   Must(foothillSetInstructionSet(original.c_str()));
 }
 
+uint64_t WorkspaceSizeOf(const Case& call) {
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  Must(call.Plan(&size, &executor));
+  Must(aclDestroyAclOpExecutor(executor));
+  return size;
+}
+
 void Execute(const Case& call) {
   uint64_t size = 0;
   aclOpExecutor* executor = nullptr;
@@ -92,6 +101,7 @@ void Verify(Case& call, const KnownAnswers& known) {
   SCOPED_TRACE(call.Describe());
   call.ComputeReference();
   for (const auto& [name, pattern] : known) {
+    call[name].ForgetExpectations();
     for (int64_t i = 0; i < call[name].tensor->count(); ++i)
       call[name].Expect(i, pattern[i % pattern.size()]);
   }
@@ -150,7 +160,33 @@ void ExpectRefusedWith(Case& call, const std::string& name, TensorSpec spec, con
   if (spec.shape.empty()) spec.shape = argument.tensor->spec().shape;
   const Tensor replacement(spec, Memory::kEndsAtGuard);
   SCOPED_TRACE("replacing " + name);
-  ExpectRefusedWithHandle(call, argument, replacement.handle(), ACLNN_ERR_PARAM_INVALID, text);
+  argument.replacement = &replacement;
+  ExpectRefused(call, ACLNN_ERR_PARAM_INVALID, text);
+  argument.replacement = nullptr;
+}
+
+void ExpectRefusedWithValues(Case& call, const std::string& name, const Dims& values,
+                             const std::string& text) {
+  Argument& argument = call[name];
+  const Dims entries = std::exchange(argument.entries, values);
+  const int64_t number = std::exchange(argument.number.integer, values.empty() ? 0 : values[0]);
+  ExpectRefused(call, ACLNN_ERR_PARAM_INVALID, text);
+  argument.entries = entries;
+  argument.number.integer = number;
+}
+
+void ExpectStreamFailure(Case& call, const std::string& text) {
+  const Snapshot before(call);
+  uint64_t size = 0;
+  aclOpExecutor* executor = nullptr;
+  aclrtStream stream = nullptr;
+  Must(aclrtCreateStream(&stream));
+  Must(call.Plan(&size, &executor));
+  const Buffer workspace(static_cast<int64_t>(size), Memory::kDevice);
+  EXPECT_EQ(call.launch()(workspace.data(), size, executor, stream), 0);
+  EXPECT_TRUE(FailedWith(aclrtSynchronizeStream(stream), ACLNN_ERR_PARAM_INVALID, text));
+  EXPECT_EQ(before.FirstChanged(), "");
+  Must(aclrtDestroyStream(stream));
 }
 
 void ExpectSpoiledArgumentsRefused(Case& call, const std::vector<std::string>& any_shape) {
@@ -162,31 +198,27 @@ void ExpectSpoiledArgumentsRefused(Case& call, const std::vector<std::string>& a
 
   for (Argument& argument : call.arguments()) {
     const std::string& name = argument.name;
-    if (argument.required)
+    const bool is_pointer = argument.kind != Kind::kInteger && !argument.is_member;
+    if (is_pointer && argument.required)
       ExpectRefusedWithHandle(call, argument, nullptr, ACLNN_ERR_PARAM_NULLPTR, name + " is null");
-    ExpectRefusedWithHandle(call, argument, destroyed, ACLNN_ERR_PARAM_INVALID,
-                            name + (argument ? " has been destroyed" : " is an aclTensor"));
+    if (is_pointer && argument.kind != Kind::kText) {
+      ExpectRefusedWithHandle(
+          call, argument, destroyed, ACLNN_ERR_PARAM_INVALID,
+          name + (argument.kind == Kind::kTensor ? " has been destroyed" : " is an aclTensor"));
+    }
     if (!argument) continue;
-    ExpectRefusedWith(call, name, {ACL_COMPLEX64}, "COMPLEX64");
-    Dims shape = argument.tensor->spec().shape;
-    if (argument.role != Argument::Role::kInput) {
-      ExpectRefusedWith(call, name, {.strides = Dims(shape.size(), 0)}, name + " has shape");
+    ExpectRefusedWith(call, name, {ACL_UINT1}, "UINT1");
+    ExpectRefusedWith(call, name, {ACL_UINT1}, name);
+    if (argument.role != Argument::Role::kInput && argument.count() > 1) {
+      ExpectRefusedWith(call, name, {.strides = Dims(argument.shape().size(), 0)}, name + " has shape");
     }
     if (std::count(any_shape.begin(), any_shape.end(), name) > 0) continue;
-    ++shape.back();
-    ExpectRefusedWith(call, name, {.shape = shape}, "");
+    Dims shape = argument.shape();
+    if (shape.empty()) shape = {1};
+    shape.back() += 7;
+    ExpectRefusedWith(call, name, {.shape = shape},
+                      argument.is_member ? name.substr(0, name.find('[')) : name);
   }
-}
-
-Dims RandomShape(Case& call, int rank, int64_t budget) {
-  Dims shape(rank);
-  for (int dim = rank - 1; dim >= 0; --dim) {
-    const int64_t size =
-        call.Pick<int64_t>({1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 49, 64, 65, 130, 257, 1031});
-    shape[dim] = size <= budget ? size : call.Draw(1, std::min<int64_t>(budget, 3));
-    budget /= shape[dim];
-  }
-  return shape;
 }
 
 }  // namespace foothill::test

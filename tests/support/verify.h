@@ -8,15 +8,15 @@
 #include <string>
 #include <vector>
 
-#include "support/case.h"
+#include "support/registry.h"
 
 namespace foothill::test {
-
-constexpr std::initializer_list<aclDataType> kFloatTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
 
 // Runs `body` once with each instruction set that this machine has; just once on the CUDA device, or when
 // FOOTHILL_ISA names one.
 void ForEachInstructionSet(const std::function<void()>& body);
+
+uint64_t WorkspaceSizeOf(const Case& call);
 
 // Both phases on the null stream, with a workspace that is full of NaN and ends at a guard page.
 void Execute(const Case& call);
@@ -37,15 +37,18 @@ void ExpectRefused(Case& call, aclnnStatus code, const std::string& text);
 // The same, with ACLNN_ERR_PARAM_INVALID, when a tensor is replaced. What the spec leaves out stays as it is.
 void ExpectRefusedWith(Case& call, const std::string& name, TensorSpec spec, const std::string& text);
 
-// Spoils each argument in turn, in the ways that every operator must refuse: null if it is required,
-// destroyed, and for a tensor a complex type, a wrong shape, or as an output overlapping itself. `any_shape`
-// lists exceptions.
+// The same for another value of an integer, or of an array of them.
+void ExpectRefusedWithValues(Case& call, const std::string& name, const Dims& values,
+                             const std::string& text);
+// The launch is accepted, and then fails its stream with the text, having written nothing.
+void ExpectStreamFailure(Case& call, const std::string& text);
+
+// Spoils each argument in turn, in the ways that every operator must refuse by the argument's name: null if
+// it is required, destroyed, and for a tensor a type that is no use, a wrong shape, or as an output
+// overlapping itself. `any_shape` lists exceptions.
 void ExpectSpoiledArgumentsRefused(Case& call, const std::vector<std::string>& any_shape = {});
 
 // `status` is `code`, and the recent message contains the text.
 testing::AssertionResult FailedWith(int status, int code, const std::string& text);
-
-// Dimensions around the widths at which vectors, tiles and chunks end, with about `budget` elements at most.
-Dims RandomShape(Case& call, int rank, int64_t budget = 6000);
 
 }  // namespace foothill::test

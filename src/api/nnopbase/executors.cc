@@ -8,7 +8,11 @@ using namespace foothill;
 namespace {
 
 aclnnStatus Rebind(const char* call, aclOpExecutor* executor, const aclTensor* tensor, void* address) {
-  return Guard(call, [&] { handles::Find<Executor>("executor", executor)->Rebind(tensor, address); });
+  return Guard(call, [&] {
+    // Some clients bind their tensors before they have planned anything.
+    if (executor == nullptr) return handles::Find<TensorDescriptor>("tensor", tensor)->storage.store(address);
+    handles::Find<Executor>("executor", executor)->Rebind(tensor, address);
+  });
 }
 
 }  // namespace

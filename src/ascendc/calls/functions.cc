@@ -1,8 +1,9 @@
-// The element-wise functions of the high-level interface, computed in double and rounded once.
+// The element-wise functions of the high-level interface. Those without a vector form are computed in double.
 #include <cmath>
 
 #include "ascendc/calls/repeats.h"
 #include "ascendc/kernels/kernels.h"
+#include "core/integer_math.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -15,44 +16,21 @@ constexpr int64_t kImplicitTemporaryBytes = 8 << 10;
 double Evaluate(Function function, double a, double b, double beta) {
   switch (function) {
     // clang-format off
-    case Function::kSin: return sinf64(a);
-    case Function::kCos: return cosf64(a);
     case Function::kTan: return tanf64(a);
     case Function::kAsin: return asinf64(a);
-    case Function::kAcos: return acosf64(a);
-    case Function::kAtan: return atanf64(a);
     case Function::kSinh: return sinhf64(a);
     case Function::kCosh: return coshf64(a);
-    case Function::kTanh: return tanhf64(a);
-    case Function::kLog: return logf64(a);
     case Function::kLog2: return log2f64(a);
     case Function::kLog10: return log10f64(a);
-    case Function::kErf: return erff64(a);
     case Function::kErfc: return erfcf64(a);
-    case Function::kSigmoid: return 1 / (1 + expf64(-a));
-    case Function::kSilu: return a / (1 + expf64(-a));
     case Function::kSign: return a > 0 ? 1 : a < 0 ? -1 : a;
-    case Function::kRound: return nearbyintf64(a);
-    case Function::kFloor: return floorf64(a);
-    case Function::kCeil: return ceilf64(a);
     case Function::kTrunc: return truncf64(a);
     case Function::kFrac: return a - truncf64(a);
     case Function::kPower: return powf64(a, b);
     case Function::kSwiGlu: return a * b / (1 + expf64(-beta * b));
+    default: return NAN;
       // clang-format on
   }
-  return NAN;
-}
-
-// Wraps on overflow. A negative exponent gives the whole part of the quotient.
-int32_t IntegerPower(int32_t base, int32_t exponent) {
-  if (exponent < 0 && base != 1 && base != -1) return 0;
-  uint32_t result = 1;
-  auto factor = static_cast<uint32_t>(base);
-  for (auto bits = static_cast<uint32_t>(exponent); bits != 0; bits >>= 1, factor *= factor) {
-    if ((bits & 1) != 0) result *= factor;
-  }
-  return static_cast<int32_t>(result);
 }
 
 }  // namespace
@@ -83,6 +61,7 @@ void ApplyFunction(const Call& call, Function function, int64_t count, const Ope
   const Strided first = repeats.Bind(b.view != nullptr ? "src0" : "src", a);
   repeats.Map(to, first, repeats.Bind("src1", b),
               [&](void* d, const void* x, const void* y, int64_t, int64_t length) {
+                if (!integer_power && MapFunction(function, dst.type, d, x, length)) return;
                 const auto run = [&]<class T>() {
                   const auto at = [&](const void* source, int64_t i) -> double {
                     return source != nullptr ? static_cast<double>(Widened(static_cast<const T*>(source)[i]))
@@ -91,7 +70,7 @@ void ApplyFunction(const Call& call, Function function, int64_t count, const Ope
                   for (int64_t i = 0; i < length; ++i) {
                     if constexpr (std::is_integral_v<T>) {
                       static_cast<T*>(d)[i] =
-                          IntegerPower(static_cast<T>(at(x, i)), static_cast<T>(at(y, i)));
+                          static_cast<T>(IntegerPower(static_cast<T>(at(x, i)), static_cast<T>(at(y, i))));
                     } else {
                       static_cast<T*>(d)[i] = Narrowed<T>(Evaluate(function, at(x, i), at(y, i), scalar));
                     }

@@ -14,6 +14,7 @@
 #include <hwy/foreach_target.h>
 
 #include "core/simd/loops-inl.h"
+#include "core/simd/math-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -21,18 +22,28 @@ namespace {
 
 using AscendC::RoundMode;
 
+using Mask = hn::Mask<FloatTag>;
+
+// The one rule of directed rounding. A value lies strictly between an inner result, nearer to zero, and an
+// outer one: does it go to the outer?
+HWY_INLINE Mask RoundsOutwards(RoundMode mode, Floats value, Mask is_halfway_or_beyond, Mask inner_is_even) {
+  if (mode == RoundMode::CAST_FLOOR) return value < Zeros();
+  if (mode == RoundMode::CAST_CEIL) return value > Zeros();
+  if (mode == RoundMode::CAST_ROUND) return is_halfway_or_beyond;
+  return mode == RoundMode::CAST_ODD ? inner_is_even : hn::FirstN(FloatTag(), 0);
+}
+
+HWY_INLINE Mask IsEven(Ints bits) {
+  return RebindMask(FloatTag(), (bits & Set(IntTag(), 1)) == Zero(IntTag()));
+}
+
 HWY_INLINE Floats RoundToWhole(Floats x, RoundMode mode) {
-  if (mode <= RoundMode::CAST_RINT) return hn::Round(x);
-  if (mode == RoundMode::CAST_FLOOR) return hn::Floor(x);
-  if (mode == RoundMode::CAST_CEIL) return hn::Ceil(x);
-  const Floats whole = hn::Trunc(x);
-  if (mode == RoundMode::CAST_TRUNC) return whole;
-  const Floats rest = hn::Abs(hn::Sub(x, whole));
-  const Floats halved = hn::Mul(whole, Splat(0.5F));
-  const auto away = mode == RoundMode::CAST_ROUND
-                        ? hn::Ge(rest, Splat(0.5F))
-                        : hn::And(hn::Gt(rest, Zeros()), hn::Eq(hn::Trunc(halved), halved));
-  return hn::IfThenElse(away, hn::Add(whole, hn::CopySign(Splat(1), x)), whole);
+  if (mode <= RoundMode::CAST_RINT) return math::Round(x);
+  const Floats inner = math::Floor(Abs(x));
+  const Floats rest = Abs(x) - inner;
+  const Mask inner_is_even = math::Round(inner * Splat(0.5F)) == inner * Splat(0.5F);
+  const Mask outwards = And(rest > Zeros(), RoundsOutwards(mode, x, rest >= Splat(0.5F), inner_is_even));
+  return CopySign(IfThenElse(outwards, inner + Splat(1), inner), x);
 }
 
 template <class T>
@@ -52,14 +63,28 @@ HWY_INLINE Floats RoundDirected(Floats x, RoundMode mode) {
   const Floats below = ValueOfBits<T>(below_bits);
   const Floats above = ValueOfBits<T>(hn::Add(below_bits, one));
 
-  auto away = hn::Lt(size, Zeros());
-  if (mode == RoundMode::CAST_FLOOR) away = hn::Lt(x, Zeros());
-  if (mode == RoundMode::CAST_CEIL) away = hn::Gt(x, Zeros());
-  if (mode == RoundMode::CAST_ROUND)
-    away = hn::Or(overshot, hn::Eq(hn::Sub(size, below), hn::Sub(above, size)));
-  if (mode == RoundMode::CAST_ODD)
-    away = hn::RebindMask(FloatTag(), hn::Eq(hn::And(below_bits, one), hn::Zero(tag)));
-  return hn::CopySign(hn::IfThenElse(hn::And(away, hn::Lt(below, size)), above, below), x);
+  const Mask outwards =
+      RoundsOutwards(mode, x, Or(overshot, size - below == above - size), IsEven(below_bits));
+  return CopySign(IfThenElse(And(outwards, below < size), above, below), x);
+}
+
+// For an integer that float may not hold. long double holds every one exactly.
+float RoundToFloat(long double exact, RoundMode mode) {
+  const auto nearest = static_cast<float>(exact);
+  if (nearest == exact || mode <= RoundMode::CAST_RINT) return nearest;
+  const bool overshot = (nearest > exact) == (exact > 0);
+  const int32_t inner = std::bit_cast<int32_t>(nearest) - (overshot ? 1 : 0);
+  const bool tie = exact - std::bit_cast<float>(inner) == std::bit_cast<float>(inner + 1) - exact;
+  const Mask is_halfway_or_beyond = hn::FirstN(FloatTag(), overshot || tie ? kLanes : 0);
+  const Mask outwards =
+      RoundsOutwards(mode, Splat(nearest), is_halfway_or_beyond, IsEven(Set(IntTag(), inner)));
+  return std::bit_cast<float>(inner + (AllFalse(FloatTag(), outwards) ? 0 : 1));
+}
+
+void RoundWideIntegers(RoundMode mode, float* dst, ascendc::Type type, const void* src, int64_t count) {
+  ascendc::VisitInteger(type, [&]<class T>() {
+    for (int64_t i = 0; i < count; ++i) dst[i] = RoundToFloat(static_cast<const T*>(src)[i], mode);
+  });
 }
 
 // T is a float type, or an integer of at most 16 bits, or int32_t when the nearest float will do.
@@ -83,9 +108,7 @@ void FromFloats(RoundMode mode, T* dst, const float* src, int64_t count) {
   ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     const Floats x = Load(src + i, lanes);
     if constexpr (std::is_same_v<T, float>) {
-      // Every float from 2^23 up is whole already.
-      Store(hn::IfThenElse(hn::Lt(hn::Abs(x), Splat(0x1p23F)), hn::CopySign(RoundToWhole(x, mode), x), x),
-            dst + i, lanes);
+      Store(RoundToWhole(x, mode), dst + i, lanes);
     } else if constexpr (!std::is_integral_v<T>) {
       Store(mode <= RoundMode::CAST_RINT ? x : RoundDirected<T>(x, mode), dst + i, lanes);
     } else {
@@ -133,19 +156,6 @@ constexpr int64_t kChunk = 1024;
 
 bool IsWideInteger(Type type) { return !IsFloat(type) && BitsOf(type) >= 32; }
 
-// long double holds every 64-bit integer exactly.
-float RoundToFloat(long double exact, RoundMode mode) {
-  const auto nearest = static_cast<float>(exact);
-  if (nearest == exact || mode <= RoundMode::CAST_RINT) return nearest;
-  const bool overshot = (nearest > exact) == (exact > 0);
-  const uint32_t inner = std::bit_cast<uint32_t>(nearest) - (overshot ? 1 : 0);
-  const bool tie = exact - std::bit_cast<float>(inner) == std::bit_cast<float>(inner + 1) - exact;
-  const bool away =
-      (mode == RoundMode::CAST_FLOOR && exact < 0) || (mode == RoundMode::CAST_CEIL && exact > 0) ||
-      (mode == RoundMode::CAST_ROUND && (overshot || tie)) || (mode == RoundMode::CAST_ODD && inner % 2 == 0);
-  return std::bit_cast<float>(inner + (away ? 1 : 0));
-}
-
 void SaturateIntegers(Type to, void* dst, Type from, const void* src, int64_t count) {
   VisitInteger(to, [&]<class To>() {
     VisitInteger(from, [&]<class From>() {
@@ -171,49 +181,57 @@ void SaturateWholeFloats(Type to, void* dst, const float* src, int64_t count) {
   });
 }
 
-void CastChunk(RoundMode mode, Type to, void* dst, Type from, const void* src, int64_t count) {
-  if (from == Type::kInt4) {
-    std::array<int8_t, kChunk> unpacked;
-    for (int64_t i = 0; i < count; ++i)
-      unpacked[i] = static_cast<int8_t>(LoadNibble(static_cast<const uint8_t*>(src), i));
-    return CastChunk(mode, to, dst, Type::kInt8, unpacked.data(), count);
-  }
-  if (to == Type::kInt4) {
-    std::array<int8_t, kChunk> unpacked;
-    CastChunk(mode, Type::kInt8, unpacked.data(), from, src, count);
-    for (int64_t i = 0; i < count; ++i)
-      StoreNibble(static_cast<uint8_t*>(dst), i, std::clamp<int>(unpacked[i], -8, 7));
-    return;
-  }
+void CastToFloat(RoundMode mode, float* dst, Type from, const void* src, int64_t count) {
+  if (!IsWideInteger(from) || (from == Type::kInt32 && mode <= RoundMode::CAST_RINT))
+    return FOOTHILL_DISPATCH(WidenToFloats)(dst, from, src, count);
+  FOOTHILL_DISPATCH(RoundWideIntegers)(mode, dst, from, src, count);
+}
+
+void CastFromFloat(RoundMode mode, Type to, void* dst, const float* src, int64_t count) {
+  if (!IsWideInteger(to) || to == Type::kInt32)
+    return FOOTHILL_DISPATCH(RoundFloats)(mode, to, dst, src, count);
+  alignas(64) std::array<float, kChunk> whole;
+  FOOTHILL_DISPATCH(RoundFloats)(mode, Type::kFloat, whole.data(), src, count);
+  SaturateWholeFloats(to, dst, whole.data(), count);
+}
+
+void CastByWayOfFloat(RoundMode mode, Type to, void* dst, Type from, const void* src, int64_t count) {
+  alignas(64) std::array<float, kChunk> floats;
+  // Rounding to odd first lets the second rounding act as the only one. Integers that need it overflow half
+  // anyway.
+  CastToFloat(to == Type::kHalf ? RoundMode::CAST_RINT : RoundMode::CAST_ODD, floats.data(), from, src,
+              count);
+  CastFromFloat(mode, to, dst, floats.data(), count);
+}
+
+void CastWholeBytes(RoundMode mode, Type to, void* dst, Type from, const void* src, int64_t count) {
   if (to == from && (to != Type::kFloat || mode == RoundMode::CAST_NONE)) {
     std::memmove(dst, src, count * BytesOf(to));
-    return;
+  } else if (!IsFloat(to) && !IsFloat(from)) {
+    SaturateIntegers(to, dst, from, src, count);
+  } else if (from == Type::kFloat) {
+    CastFromFloat(mode, to, dst, static_cast<const float*>(src), count);
+  } else if (to == Type::kFloat) {
+    CastToFloat(mode, static_cast<float*>(dst), from, src, count);
+  } else {
+    CastByWayOfFloat(mode, to, dst, from, src, count);
   }
-  if (!IsFloat(to) && !IsFloat(from)) return SaturateIntegers(to, dst, from, src, count);
+}
 
-  alignas(64) std::array<float, kChunk> buffer;
-  const auto* floats = static_cast<const float*>(src);
-  if (from != Type::kFloat) {
-    float* widened = to == Type::kFloat ? static_cast<float*>(dst) : buffer.data();
-    // Large int32 values overflow half anyway, so rounding them twice does no harm there.
-    const bool nearest_will_do = to == Type::kHalf || (to == Type::kFloat && mode <= RoundMode::CAST_RINT);
-    if (!IsWideInteger(from) || (from == Type::kInt32 && nearest_will_do)) {
-      FOOTHILL_DISPATCH(WidenToFloats)(widened, from, src, count);
-    } else {
-      // Rounding to odd first lets the second rounding, to 16 bits, act as the only one.
-      const RoundMode first_mode = to == Type::kFloat ? mode : RoundMode::CAST_ODD;
-      VisitInteger(from, [&]<class T>() {
-        for (int64_t i = 0; i < count; ++i)
-          widened[i] = RoundToFloat(static_cast<const T*>(src)[i], first_mode);
-      });
-    }
-    if (to == Type::kFloat) return;
-    floats = widened;
+// int4 goes by way of int8.
+void CastChunk(RoundMode mode, Type to, void* dst, Type from, const void* src, int64_t count) {
+  std::array<int8_t, kChunk> unpacked;
+  if (from == Type::kInt4) {
+    for (int64_t i = 0; i < count; ++i)
+      unpacked[i] = static_cast<int8_t>(LoadNibble(static_cast<const uint8_t*>(src), i));
+    CastChunk(mode, to, dst, Type::kInt8, unpacked.data(), count);
+  } else if (to == Type::kInt4) {
+    CastWholeBytes(mode, Type::kInt8, unpacked.data(), from, src, count);
+    for (int64_t i = 0; i < count; ++i)
+      StoreNibble(static_cast<uint8_t*>(dst), i, std::clamp<int>(unpacked[i], -8, 7));
+  } else {
+    CastWholeBytes(mode, to, dst, from, src, count);
   }
-  if (!IsWideInteger(to) || to == Type::kInt32)
-    return FOOTHILL_DISPATCH(RoundFloats)(mode, to, dst, floats, count);
-  FOOTHILL_DISPATCH(RoundFloats)(mode, Type::kFloat, buffer.data(), floats, count);
-  SaturateWholeFloats(to, dst, buffer.data(), count);
 }
 
 }  // namespace

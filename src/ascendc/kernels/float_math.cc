@@ -1,6 +1,4 @@
 // Element-wise arithmetic and reductions on the float types, for each instruction set.
-#include <limits>
-
 #include "ascendc/element_types.h"
 #include "ascendc/kernels/kernels.h"
 
@@ -8,37 +6,17 @@
 #define HWY_TARGET_INCLUDE "ascendc/kernels/float_math.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/loops-inl.h"
-// Must follow highway.h.
-#include <hwy/contrib/math/math-inl.h>
+#include "core/simd/fold-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
+using ascendc::Function;
 using ascendc::Op;
 using ascendc::Reduction;
-
-constexpr float kInfinity = std::numeric_limits<float>::infinity();
-constexpr float kNan = std::numeric_limits<float>::quiet_NaN();
-
-HWY_INLINE Floats OrNanOf(Floats result, Floats a, Floats b) {
-  return hn::IfThenElse(hn::Or(hn::IsNaN(a), hn::IsNaN(b)), Splat(kNan), result);
-}
-HWY_INLINE Floats Larger(Floats a, Floats b) { return OrNanOf(hn::Max(a, b), a, b); }
-HWY_INLINE Floats Smaller(Floats a, Floats b) { return OrNanOf(hn::Min(a, b), a, b); }
-
-// Highway's Exp and Log are wrong outside their ranges.
-HWY_INLINE Floats Exponential(Floats x) {
-  const Floats in_range = hn::IfThenZeroElse(hn::IsNaN(x), hn::Min(hn::Max(x, Splat(-110)), Splat(100)));
-  return OrNanOf(hn::Exp(FloatTag(), in_range), x, x);
-}
-HWY_INLINE Floats Logarithm(Floats x) {
-  const auto ordinary = hn::And(hn::Gt(x, Zeros()), hn::Lt(x, Splat(kInfinity)));
-  const Floats special = hn::IfThenElse(hn::Lt(x, Zeros()), Splat(kNan),
-                                        hn::IfThenElse(hn::Eq(x, Zeros()), Splat(-kInfinity), x));
-  return hn::IfThenElse(ordinary, hn::Log(FloatTag(), hn::IfThenElse(ordinary, x, Splat(1))), special);
-}
+using math::Larger;
+using math::Smaller;
 
 template <Op op>
 HWY_INLINE Floats Formula(Floats a, Floats b, Floats d) {
@@ -55,8 +33,8 @@ HWY_INLINE Floats Formula(Floats a, Floats b, Floats d) {
   if constexpr (op == Op::kFusedMulAdd) return hn::Add(hn::Mul(a, d), b);
   if constexpr (op == Op::kAbs) return hn::Abs(a);
   if constexpr (op == Op::kRelu) return Larger(a, Zeros());
-  if constexpr (op == Op::kExp) return Exponential(a);
-  if constexpr (op == Op::kLn) return Logarithm(a);
+  if constexpr (op == Op::kExp) return math::Exp(a);
+  if constexpr (op == Op::kLn) return math::Log(a);
   if constexpr (op == Op::kSqrt) return hn::Sqrt(a);
   if constexpr (op == Op::kRsqrt) return hn::Div(Splat(1), hn::Sqrt(a));
   if constexpr (op == Op::kReciprocal) return hn::Div(Splat(1), a);
@@ -93,36 +71,41 @@ constexpr auto MapTable(std::index_sequence<kOps...> /*ops*/) {
   return std::array{&MapRun<static_cast<Op>(kOps), T>...};
 }
 
-template <class T>
-float Sum(const T* values, int64_t count) {
-  constexpr int64_t kStep = 4 * kLanes;
-  if (count > 32 * kStep) {
-    const int64_t first_part = count / (2 * kStep) * kStep;
-    return Sum(values, first_part) + Sum(values + first_part, count - first_part);
-  }
-  Floats a = Zeros(), b = Zeros(), c = Zeros(), d = Zeros();
-  for (; count >= kStep; count -= kStep, values += kStep) {
-    a = hn::Add(a, Load(values));
-    b = hn::Add(b, Load(values + kLanes));
-    c = hn::Add(c, Load(values + 2 * kLanes));
-    d = hn::Add(d, Load(values + 3 * kLanes));
-  }
-  ForEachVector(count,
-                [&](int64_t i, auto lanes) FOOTHILL_INLINE { a = hn::Add(a, Load(values + i, lanes)); });
-  return SumOf(hn::Add(hn::Add(a, b), hn::Add(c, d)));
+template <class T, Floats (*kFunction)(Floats)>
+void MapUnary(T* dst, const T* a, int64_t count) {
+  ForEachVector(count, [&](int64_t i, auto lanes)
+                           FOOTHILL_INLINE { Store(kFunction(Load(a + i, lanes)), dst + i, lanes); });
 }
 
-// The largest of sign * value, times sign.
 template <class T>
-float Extreme(const T* values, int64_t count, float sign) {
-  Floats best = Splat(-kInfinity);
-  auto any_nan = hn::IsNaN(best);
-  ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats x = Padded(hn::Mul(Load(values + i, lanes), Splat(sign)), lanes, Splat(-kInfinity));
-    any_nan = hn::Or(any_nan, hn::IsNaN(x));
-    best = hn::Max(best, x);
+auto VectorFormOf(Function function) -> void (*)(T*, const T*, int64_t) {
+  switch (function) {
+    // clang-format off
+    case Function::kSin: return MapUnary<T, math::Sin>;
+    case Function::kCos: return MapUnary<T, math::Cos>;
+    case Function::kAcos: return MapUnary<T, math::Acos>;
+    case Function::kAtan: return MapUnary<T, math::Atan>;
+    case Function::kTanh: return MapUnary<T, math::Tanh>;
+    case Function::kLog: return MapUnary<T, math::Log>;
+    case Function::kErf: return MapUnary<T, math::Erf>;
+    case Function::kSigmoid: return MapUnary<T, math::Sigmoid>;
+    case Function::kSilu: return MapUnary<T, math::Silu>;
+    case Function::kRound: return MapUnary<T, math::Round>;
+    case Function::kFloor: return MapUnary<T, math::Floor>;
+    case Function::kCeil: return MapUnary<T, math::Ceil>;
+    default: return nullptr;
+      // clang-format on
+  }
+}
+
+bool MapFunction(Function function, ascendc::Type type, void* dst, const void* a, int64_t count) {
+  bool has_form = false;
+  ascendc::VisitFloat(type, [&]<class T>() {
+    const auto map = VectorFormOf<T>(function);
+    has_form = map != nullptr;
+    if (has_form) map(static_cast<T*>(dst), static_cast<const T*>(a), count);
   });
-  return hn::AllFalse(FloatTag(), any_nan) ? sign * MaxOf(best) : kNan;
+  return has_form;
 }
 
 void MapFloats(Op op, ascendc::Type type, void* dst, const void* a, const void* b, ascendc::Scalar scalar,
@@ -133,21 +116,22 @@ void MapFloats(Op op, ascendc::Type type, void* dst, const void* a, const void* 
   });
 }
 
-template <class T>
-void ReduceRowsOf(Reduction reduction, T* results, const T* src, const ascendc::Rows& rows) {
+template <class Way, class T>
+void FoldRows(T* results, const T* src, const ascendc::Rows& rows) {
   for (int64_t row = 0; row < rows.count; ++row) {
     const T* values = src + row * rows.pitch;
-    const float result = reduction == Reduction::kSum
-                             ? Sum(values, rows.length)
-                             : Extreme(values, rows.length, reduction == Reduction::kMax ? 1 : -1);
-    results[row] = ascendc::Narrowed<T>(result);
+    results[row] = ascendc::Narrowed<T>(FoldLong<Way>(
+        rows.length, [&](int64_t i, auto lanes) FOOTHILL_INLINE { return Load(values + i, lanes); }));
   }
 }
 
 void ReduceFloatRows(Reduction reduction, ascendc::Type type, void* results, const void* src,
                      const ascendc::Rows& rows) {
   ascendc::VisitFloat(type, [&]<class T>() {
-    ReduceRowsOf(reduction, static_cast<T*>(results), static_cast<const T*>(src), rows);
+    const auto extreme =
+        reduction == Reduction::kMax ? FoldRows<KeepingLargest, T> : FoldRows<KeepingSmallest, T>;
+    (reduction == Reduction::kSum ? FoldRows<Adding, T> : extreme)(static_cast<T*>(results),
+                                                                   static_cast<const T*>(src), rows);
   });
 }
 
@@ -160,6 +144,10 @@ namespace foothill::ascendc {
 
 void MapFloats(Op op, Type type, void* dst, const void* a, const void* b, Scalar scalar, int64_t count) {
   FOOTHILL_DISPATCH(MapFloats)(op, type, dst, a, b, scalar, count);
+}
+
+bool MapFunction(Function function, Type type, void* dst, const void* src, int64_t count) {
+  return FOOTHILL_DISPATCH(MapFunction)(function, type, dst, src, count);
 }
 
 void ReduceFloatRows(Reduction reduction, Type type, void* results, const void* src, const Rows& rows) {

@@ -10,6 +10,8 @@ namespace foothill::ascendc {
 
 // Where `b` is null, `scalar` stands for each of its elements.
 void MapElements(Op op, Type type, void* dst, const void* a, const void* b, Scalar scalar, int64_t count);
+// For the float types. False, with nothing done, for a function that has no vector form.
+bool MapFunction(Function function, Type type, void* dst, const void* src, int64_t count);
 // Writes whole bytes of result bits, lowest first.
 void CompareElements(AscendC::CMPMODE mode, Type type, uint8_t* bits, const void* a, const void* b,
                      Scalar scalar, int64_t count);
@@ -17,7 +19,7 @@ void SelectElements(Type type, void* dst, const uint8_t* bits, const void* a, co
                     int64_t count);
 void CastElements(AscendC::RoundMode mode, Type to, void* dst, Type from, const void* src, int64_t count);
 
-// One result for each row. Floats are summed pairwise in float and rounded once; NaN wins an extreme.
+// One result for each row. Floats are summed in short chains and rounded once; NaN wins an extreme.
 void ReduceRows(Reduction reduction, Type type, void* results, const void* src, const Rows& rows);
 // Exact for a run of equal values.
 float MeanOf(const float* values, int64_t count);

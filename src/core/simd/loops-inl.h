@@ -11,7 +11,8 @@
 #include <cstdint>
 
 #include "core/partition.h"
-#include "core/simd/pair-inl.h"
+#include "core/simd/doubles-inl.h"
+#include "core/simd/pack-inl.h"
 #include "core/store_mode.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -74,6 +75,31 @@ HWY_INLINE Lanes Cached(Lanes lanes) {
   return lanes;
 }
 HWY_INLINE Twice<AllLanes> Cached(Twice<StreamedLanes> /*lanes*/) { return {}; }
+
+// out[index] = value_at(index, lanes), like ForEachOutputVector, but `value_at` takes single vectors and is
+// compiled three times, not seven. fetch(index) comes before each whole pair of vectors.
+template <class T, class Value, class Fetch>
+HWY_INLINE void StoreEach(int64_t count, T* out, StoreMode mode, const Value& value_at, const Fetch& fetch) {
+  if constexpr (kLanes == 1) {
+    for (int64_t i = 0; i < count; ++i) Store(value_at(i, AllLanes()), out + i);
+  } else {
+    constexpr int64_t kPerLine = std::max<int64_t>(kCacheLine / sizeof(T), 2 * kLanes);
+    const bool whole_lines = ElementsToNextLine(out) == 0 && count % kPerLine == 0;
+    const bool streams = mode == StoreMode::kStreamed && (whole_lines || count >= 16 * kPerLine);
+    const int64_t head = streams ? ElementsToNextLine(out) : 0;
+    const int64_t tail = count - (count - head) % (streams ? kPerLine : 2 * kLanes);
+    for (int64_t i = head; i < tail; i += 2 * kLanes) {
+      fetch(i);
+      const Pair<Floats> value{value_at(i, AllLanes()), value_at(i + kLanes, AllLanes())};
+      streams ? Store(value, out + i, Twice<StreamedLanes>()) : Store(value, out + i, Twice<AllLanes>());
+    }
+    for (int64_t i = head > 0 ? 0 : tail; i < count;) {
+      const FirstLanes lanes{std::min(kLanes, (i < head ? head : count) - i)};
+      Store(value_at(i, lanes), out + i, lanes);
+      i = i + lanes.count == head ? tail : i + lanes.count;
+    }
+  }
+}
 
 struct SumPair {
   float first;

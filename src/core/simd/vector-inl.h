@@ -14,13 +14,14 @@
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "core/float16.h"
 #include "core/simd/dispatch.h"
 
-// Elsewhere Highway's float16 conversions truncate, and lose infinity and NaN.
-#undef FOOTHILL_HARDWARE_HALF
-#define FOOTHILL_HARDWARE_HALF (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64)
+// Elsewhere Highway's float16 conversions truncate and lose infinity and NaN, and its MulAdd rounds twice.
+#undef FOOTHILL_HAS_HALF_AND_FMA
+#define FOOTHILL_HAS_HALF_AND_FMA (HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2 || HWY_ARCH_ARM_A64)
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -61,45 +62,21 @@ HWY_INLINE Floats AddExactly(Ints a, Ints b) {
   return hn::MulAdd(ToFloats(high), Splat(65536), ToFloats(a + b - hn::ShiftLeft<16>(high)));
 }
 
-// A sum for each lane, kept in double. Up to 2^29 equal terms add up exactly.
-class WideSums {
- public:
-  HWY_INLINE WideSums() : low_(hn::Zero(Tag())), high_(hn::Zero(Tag())) {}
-
-  HWY_INLINE void Add(Floats v) {
-#if HWY_TARGET == HWY_SCALAR
-    low_ = hn::Add(low_, hn::PromoteTo(Tag(), v));
-#else
-    low_ = hn::Add(low_, hn::PromoteTo(Tag(), hn::LowerHalf(HalfTag(), v)));
-    high_ = hn::Add(high_, hn::PromoteTo(Tag(), hn::UpperHalf(HalfTag(), v)));
-#endif
+// function(lanes...) for each lane in turn: for what has no vector form, or is rare.
+template <class Function, class V, class... Vs>
+HWY_INLINE V PerLane(const Function& function, V first, Vs... others) {
+  const hn::DFromV<V> tag;
+  hn::TFromV<V> lanes[1 + sizeof...(Vs)][hn::MaxLanes(tag)];
+  size_t row = 0;
+  hn::StoreU(first, tag, lanes[0]);
+  (hn::StoreU(others, tag, lanes[++row]), ...);
+  [&]<size_t... kOther>(std::index_sequence<kOther...>) FOOTHILL_INLINE {
+    for (size_t i = 0; i < hn::MaxLanes(tag); ++i)
+      lanes[0][i] = function(lanes[0][i], lanes[1 + kOther][i]...);
   }
-
-  HWY_INLINE double Total() const { return hn::GetLane(hn::SumOfLanes(Tag(), hn::Add(low_, high_))); }
-
-  HWY_INLINE Floats DividedBy(double divisor) const {
-    const auto low = hn::Div(low_, hn::Set(Tag(), divisor));
-    const auto high = hn::Div(high_, hn::Set(Tag(), divisor));
-#if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
-    // Here Highway's narrowing would make infinity finite.
-    double wide[2 * kLanes];
-    float narrow[kLanes];
-    hn::StoreU(low, Tag(), wide);
-    hn::StoreU(high, Tag(), wide + hn::Lanes(Tag()));
-    for (int64_t i = 0; i < kLanes; ++i) narrow[i] = static_cast<float>(wide[i]);
-    return hn::LoadU(FloatTag(), narrow);
-#else
-    return hn::Combine(FloatTag(), hn::DemoteTo(HalfTag(), high), hn::DemoteTo(HalfTag(), low));
-#endif
-  }
-
- private:
-  using Tag = hn::ScalableTag<double>;
-  using HalfTag = hn::Rebind<float, Tag>;
-
-  hn::Vec<Tag> low_;
-  hn::Vec<Tag> high_;
-};
+  (std::index_sequence_for<Vs...>());
+  return hn::LoadU(tag, lanes[0]);
+}
 
 // Replaces the lanes past the end, so that they do not disturb a reduction.
 HWY_INLINE Floats Padded(Floats v, AllLanes /*lanes*/, Floats /*padding*/ = Zeros()) { return v; }
@@ -200,7 +177,7 @@ HWY_INLINE Shorts Narrow(Floats v) {
     return UpperHalves(RoundToUpperHalf(v));
   } else {
     const Tag<uint16_t> tag;
-#if FOOTHILL_HARDWARE_HALF
+#if FOOTHILL_HAS_HALF_AND_FMA
     return hn::BitCast(tag, hn::DemoteTo(Tag<hwy::float16_t>(), v));
 #else
     HWY_ALIGN float wide[kLanes];
@@ -217,7 +194,7 @@ HWY_INLINE Floats Widen(Shorts bits) {
   if constexpr (std::is_same_v<T, BFloat16>) {
     return hn::BitCast(FloatTag(), hn::ShiftLeft<16>(hn::PromoteTo(WordTag(), bits)));
   } else {
-#if FOOTHILL_HARDWARE_HALF
+#if FOOTHILL_HAS_HALF_AND_FMA
     return hn::PromoteTo(FloatTag(), hn::BitCast(Tag<hwy::float16_t>(), bits));
 #else
     HWY_ALIGN uint16_t narrow[kLanes];

@@ -6,7 +6,7 @@
 #include "core/parallel.h"
 #include "core/partition.h"
 #include "core/thread_scratch.h"
-#include "ops/common/strip.h"
+#include "plan/strip.h"
 
 namespace foothill {
 

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "core/partition.h"
-#include "ops/common/planner.h"
+#include "plan/planner.h"
 
 namespace foothill {
 
@@ -23,7 +22,7 @@ struct ChannelShape {
   int64_t outer;
   int64_t channels;
   int64_t inner;
-  std::vector<int> order;  // for Planner::AsDense, so that other tensors line up with x
+  Order order;  // for Planner::AsDense, so that other tensors line up with x
 };
 
 struct ChannelChunk {

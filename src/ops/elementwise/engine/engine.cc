@@ -1,30 +1,17 @@
 #include "ops/elementwise/engine/engine.h"
 
-#include <algorithm>
-#include <cmath>
-#include <vector>
+#include <boost/container/static_vector.hpp>
 
+#include "core/block_grid.h"
 #include "core/parallel.h"
 #include "core/thread_scratch.h"
 
 namespace foothill {
 namespace {
 
-enum class Kind { kBool, kInteger, kFloating };
-
-Kind KindOf(aclDataType dtype) {
-  if (dtype == ACL_BOOL) return Kind::kBool;
-  return IsFloating(dtype) ? Kind::kFloating : Kind::kInteger;
-}
-
-bool IsUnsigned(aclDataType dtype) { return Types<uint8_t, uint16_t, uint32_t, uint64_t>::Has(dtype); }
-
-struct Plan {
-  ElementwiseKernel kernel;
-  ElementwiseScalar scalar;
-  aclDataType kernel_dtype;
-  aclDataType wrap_dtype;         // An integer result wraps to the promoted type before it is stored.
-  std::vector<Operand> operands;  // the output first
+struct Plan : Arithmetic {
+  decltype(Formula::kernel) kernel;
+  boost::container::static_vector<Operand, kMaxViews> operands;  // the output first
   BlockGrid grid;
   StoreMode mode;
 };
@@ -41,7 +28,7 @@ class ChunkRunner {
     ElementwiseRun run{.dtype = plan_.kernel_dtype,
                        .out = direct ? out.data : TileOf(0),
                        .count = block.rows * block.columns,
-                       .scalar = plan_.scalar,
+                       .scalars = &plan_.scalars,
                        .mode = StoreMode::kCached};
     StoreMode mode = plan_.mode;
     for (int view = 1; view < std::ssize(plan_.operands); ++view) {
@@ -62,7 +49,7 @@ class ChunkRunner {
   }
 
  private:
-  static constexpr int kWrapTile = BlockGrid::kMaxViews;
+  static constexpr int kWrapTile = kMaxViews;
 
   struct Tile {
     void* data = nullptr;
@@ -122,68 +109,43 @@ void RequireBroadcastTo(const Tensor& out, Tensors inputs) {
 
 }  // namespace
 
-ElementwiseScalar ElementwiseScalar::For(aclDataType promoted, const char* name, const aclScalar* handle) {
-  const Scalar scalar = Planner::ScalarInput(name, handle);
-  const double real = scalar.ToDouble(name);
-  Require(IsFloating(promoted) || real == std::trunc(real), name, " is ", real,
-          ", but must be a whole number for a result of dtype ", promoted);
-  return {real, promoted == ACL_BOOL ? static_cast<int64_t>(real != 0) : scalar.ToInteger(name)};
-}
-
-BinaryTensors BinaryTensors::OutOfPlace(Planner& planner, const aclTensor* self, const aclTensor* other,
-                                        const aclTensor* out) {
-  return {planner.Input("self", self), planner.Input("other", other), planner.Output("out", out)};
-}
-
-BinaryTensors BinaryTensors::InPlace(Planner& planner, const aclTensor* self, const aclTensor* other) {
-  return {planner.Input("selfRef", self), planner.Input("other", other), planner.Output("selfRef", self)};
-}
-
-aclDataType PromoteTypes(const Tensor& first, const Tensor& second) {
-  RequireDType({first, second}, RealTypes{});
-  const aclDataType a = first.dtype();
-  const aclDataType b = second.dtype();
-  if (KindOf(a) != KindOf(b)) return KindOf(a) > KindOf(b) ? a : b;
-  if (a == b || (first.rank() > 0 && second.rank() == 0)) return a;
-  if (first.rank() == 0 && second.rank() > 0) return b;
-  const aclDataType wider = ElementSize(a) >= ElementSize(b) ? a : b;
-  if (IsFloating(a)) return ElementSize(a) == ElementSize(b) ? ACL_FLOAT : wider;
-  if (IsUnsigned(a) == IsUnsigned(b)) return wider;
-  // The narrowest signed type that holds both.
-  const int64_t size = std::max(ElementSize(wider), 2 * ElementSize(IsUnsigned(a) ? a : b));
-  return size == 2 ? ACL_INT16 : (size == 4 ? ACL_INT32 : ACL_INT64);
-}
-
-void PlanElementwise(Planner& planner, ElementwiseKernel kernel, const Tensor& out, Tensors inputs,
-                     aclDataType promoted, ElementwiseScalar scalar) {
-  RequireDType({out}, RealTypes{});
+void PlanMap(Planner& planner, const Formula& formula, Tensors inputs, std::span<const NamedScalar> scalars,
+             const Tensor& out) {
+  const Arithmetic arithmetic = ChooseArithmetic(formula, inputs, scalars, out);
+  if (!formula.takes_any_rank) RequireRank(inputs, 0, kMaxRank);
   RequireBroadcastTo(out, inputs);
-  Require(KindOf(out.dtype()) >= KindOf(promoted), out.name(), " has dtype ", out.dtype(),
-          ", which cannot hold a result of dtype ", promoted);
   if (out.numel() == 0) return;
   planner.AllowInPlace(out, inputs);
 
-  std::vector<Operand> operands = {planner.AsView(out).operand};
-  std::vector<Layout> layouts = {out.layout()};
-  bool one_type = NumberTypes::Has(out.dtype());
+  decltype(Plan::operands) operands = {planner.AsView(out).operand};
+  Layouts layouts = {out.layout()};
+  bool needs_tiles =
+      out.dtype() != arithmetic.kernel_dtype || arithmetic.wrap_dtype != arithmetic.kernel_dtype;
   for (const Tensor& input : inputs) {
     operands.push_back(planner.AsView(input).operand);
     layouts.push_back(input.layout().BroadcastTo(out.shape()));
-    one_type = one_type && input.dtype() == out.dtype();
+    needs_tiles = needs_tiles || input.dtype() != arithmetic.kernel_dtype;
   }
-
-  const bool wide = ElementSize(promoted) == 8;
-  const aclDataType widened =
-      IsFloating(promoted) ? (wide ? ACL_DOUBLE : ACL_FLOAT) : (wide ? ACL_INT64 : ACL_INT32);
-  const aclDataType kernel_dtype = one_type ? out.dtype() : widened;
   planner.Run("elementwise", RunPlan,
-              {.kernel = kernel,
-               .scalar = scalar,
-               .kernel_dtype = kernel_dtype,
-               .wrap_dtype = IsFloating(promoted) ? kernel_dtype : promoted,
-               .operands = std::move(operands),
-               .grid = BlockGrid(layouts, one_type),
-               .mode = StoreModeFor(out.numel() * ElementSize(out.dtype()))});
+              {arithmetic, formula.kernel, std::move(operands), BlockGrid(layouts, !needs_tiles),
+               StoreModeFor(out.numel() * ElementSize(out.dtype()))});
+}
+
+aclnnStatus PlanMapOperator(const char* name, const Formula& formula,
+                            std::initializer_list<Named<aclTensor>> inputs,
+                            std::initializer_list<Named<aclScalar>> scalars, Named<aclTensor> out,
+                            uint64_t* workspace_size, aclOpExecutor** executor) noexcept {
+  return PlanOperator(name, workspace_size, executor, [&](Planner& planner) {
+    boost::container::static_vector<Tensor, 2> tensors;
+    for (const auto& input : inputs) tensors.push_back(planner.Input(input.name, input.handle));
+    const Tensor output = planner.Output(out.name, out.handle);
+    boost::container::static_vector<NamedScalar, kMaxFormulaScalars> values;
+    for (const auto& scalar : scalars)
+      values.push_back({scalar.name, Planner::ScalarInput(scalar.name, scalar.handle)});
+    const std::span<const NamedScalar> given(values.data(), values.size());
+    if (tensors.size() == 1) return PlanMap(planner, formula, {tensors[0]}, given, output);
+    PlanMap(planner, formula, {tensors[0], tensors[1]}, given, output);
+  });
 }
 
 }  // namespace foothill

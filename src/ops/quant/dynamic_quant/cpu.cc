@@ -1,8 +1,8 @@
 #include <cmath>
 #include <limits>
 
-#include "ops/common/strip_window.h"
 #include "ops/quant/dynamic_quant/plan.h"
+#include "plan/strip_window.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/quant/dynamic_quant/cpu.cc"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "ops/common/planner.h"
-#include "ops/common/row_grid.h"
+#include "plan/planner.h"
+#include "plan/row_grid.h"
 
 namespace foothill {
 

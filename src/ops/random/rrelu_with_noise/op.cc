@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "aclnnop/aclnn_rrelu_with_noise.h"
-#include "ops/elementwise/leaky_relu/plan.h"
+#include "ops/elementwise/activations.h"
 #include "ops/random/rrelu_with_noise/plan.h"
 
 using namespace foothill;
@@ -19,7 +19,7 @@ UniformRange UniformRange::Between(double first, double second) {
 
 namespace {
 
-constexpr int kMaxRank = 32;
+constexpr int kHighestRank = 32;
 
 enum class Form { kOutOfPlace, kInPlace };
 
@@ -43,7 +43,7 @@ void PlanRRelu(Planner& planner, Form form, const Tensor& self, const Tensor& ou
   RequireDType({self, noise}, FloatTypes{});
   RequireSameDType({noise, out}, self);
   RequireSameFormat({noise, out}, self);
-  RequireRank({self, noise}, 0, kMaxRank);
+  RequireRank({self, noise}, 0, kHighestRank);
   Require(noise.numel() >= self.numel(), "noise has ", noise.numel(), " elements, but needs at least the ",
           self.numel(), " of self");
   RequireSameShape({out}, self);
@@ -58,7 +58,7 @@ void PlanRRelu(Planner& planner, Form form, const Tensor& self, const Tensor& ou
 
   if (!training && !planner.on_gpu()) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
   planner.AllowInPlace(out, {self});
-  const Tensor written = noise.numel() > self.numel() ? planner.Updated(noise) : noise;
+  const Tensor written = noise.numel() > self.numel() ? Planner::Updated(noise) : noise;
   planner.Run("rrelu", RReluOnCpu,
               {.self = planner.AsDense(self),
                .noise = training ? planner.AsDense(written) : Operand(),

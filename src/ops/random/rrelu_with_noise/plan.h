@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/philox.h"
-#include "ops/common/planner.h"
+#include "plan/planner.h"
 
 namespace foothill {
 

@@ -31,7 +31,7 @@ aclnnStatus aclnnAdaLayerNormBackwardGetWorkspaceSize(
     RequireSameDType({t.x, t.mean, t.rstd, unread_shift}, t.dy);
     for (const Tensor& model : affine) RequireSameDType(affine, model);
 
-    RequireRank({t.x, t.dy}, 2, kMaxRowNormRank);
+    RequireRank({t.x, t.dy}, 2, kMaxRank);
     RequireNotEmpty({t.x});
     Require(normalized == Dims{t.x.size(-1)}, "normalizedShape is ", normalized, ", but must be [",
             t.x.size(-1), "], the last dimension of input");

@@ -28,7 +28,7 @@ void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormB
   RequireDType({t.dy, t.weight, t.bias}, FloatTypes{});
   RequireSameDType({t.x, t.scale, t.dx, t.d_scale, t.d_shift}, t.dy);
   RequireSameDTypeOrFloat32({t.weight, t.bias, t.d_weight, t.d_bias, t.mean, t.rstd}, t.x);
-  RequireRank({t.x, t.mean, t.rstd}, 0, kMaxRowNormRank);
+  RequireRank({t.x, t.mean, t.rstd}, 0, kMaxRank);
   RequireSameShape({t.dy, t.dx}, t.x);
   RequireShape({t.weight, t.bias, t.d_weight, t.d_bias}, shape.RowDimsOf(t.x), "the normalised dimensions");
   RequireOnePer({t.mean, t.rstd}, t.x, shape.rows(), "rows");

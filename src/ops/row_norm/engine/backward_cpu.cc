@@ -1,8 +1,8 @@
 #include "core/parallel.h"
 #include "core/slot_sums.h"
-#include "ops/common/strip_window.h"
 #include "ops/row_norm/engine/backward.h"
 #include "ops/row_norm/engine/short_rows.h"
+#include "plan/strip_window.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/row_norm/engine/backward_cpu.cc"
@@ -42,6 +42,36 @@ struct ColumnSums {
 
   float* of_dy;
   float* of_dy_z;
+};
+
+// A chunk's column sums, at three levels: a few rows, a batch, and all its batches. A level that would hold
+// just one of the level below is that level.
+class Accumulators {
+ public:
+  // Short enough for a float sum to stay accurate.
+  static constexpr int64_t kRowsPerSubtotal = 64;
+
+  // None is the chunk's slot in the workspace, whose two halves may be a multiple of 4 KiB apart, which
+  // stalls loads behind stores.
+  Accumulators(ThreadScratch& scratch, int64_t count, bool has_whole_batches, bool has_subtotals)
+      : count_(count),
+        of_chunk_(ColumnSums::Zeroed(scratch, count)),
+        of_batch_(has_whole_batches ? ColumnSums::Zeroed(scratch, count) : of_chunk_),
+        of_rows_(has_subtotals ? ColumnSums::Zeroed(scratch, count) : of_batch_) {}
+
+  ColumnSums of_rows() const { return of_rows_; }
+  ColumnSums of_batch() const { return of_batch_; }
+  ColumnSums of_chunk() const { return of_chunk_; }
+
+  void CloseRows() const {
+    if (of_rows_.of_dy != of_batch_.of_dy) of_rows_.MoveTo(of_batch_, count_);
+  }
+
+ private:
+  int64_t count_;
+  ColumnSums of_chunk_;
+  ColumnSums of_batch_;
+  ColumnSums of_rows_;
 };
 
 // The per-column parameters of one batch after another, and the gradients that belong to a batch.
@@ -196,29 +226,32 @@ class Chunk {
 
   template <class T>
   void ComputeGradients() {
-    constexpr int64_t kRowsPerSubtotal = 64;
+    constexpr int64_t kStep = Accumulators::kRowsPerSubtotal;
     const int64_t count = columns_.size();
     const bool short_rows = HasShortRows(plan_.shape.width, plan_.shape.rows_per_batch);
-    const bool has_subtotals = !short_rows && plan_.pieces.size > kRowsPerSubtotal;
-    // Not added in its slot, whose two halves may be a multiple of 4 KiB apart, which stalls loads behind
-    // stores.
-    const ColumnSums result = ColumnSums::Zeroed(scratch_, count);
     const bool whole_batches = plan_.pieces.count == 1;
-    const ColumnSums total = whole_batches ? ColumnSums::Zeroed(scratch_, count) : result;
-    const ColumnSums subtotal = has_subtotals ? ColumnSums::Zeroed(scratch_, count) : total;
+    const Accumulators sums(scratch_, count, whole_batches, !short_rows && plan_.pieces.size > kStep);
     T* unwanted_dx = scratch_.Take<T>(count);
 
     for (int64_t batch = group_batches_.begin; batch < group_batches_.end; ++batch) {
       const float* gain = batches_.GainOf(batch);
       const Range rows = RowsOf(batch);
-      if (short_rows) foothill::DifferentiateShortRows(plan_, frame_, rows, gain, total.of_dy, total.of_dy_z);
-      for (int64_t row = rows.begin; row < rows.end && !short_rows; row += kRowsPerSubtotal) {
-        ComputeRows<T>({row, std::min(rows.end, row + kRowsPerSubtotal)}, gain, subtotal, unwanted_dx);
-        if (has_subtotals) subtotal.MoveTo(total, count);
+      if (short_rows)
+        foothill::DifferentiateShortRows(plan_, frame_, rows, gain, sums.of_batch().of_dy,
+                                         sums.of_batch().of_dy_z);
+      for (int64_t row = rows.begin; row < rows.end && !short_rows; row += kStep) {
+        ComputeRows<T>({row, std::min(rows.end, row + kStep)}, gain, sums.of_rows(), unwanted_dx);
+        sums.CloseRows();
       }
-      if (whole_batches) batches_.Close(batch, total, result);
+      if (whole_batches) batches_.Close(batch, sums.of_batch(), sums.of_chunk());
     }
     batches_.Flush();
+    Deliver(sums.of_chunk());
+  }
+
+ private:
+  void Deliver(const ColumnSums result) const {
+    const int64_t count = columns_.size();
     if (plan_.column_sums.operand) {
       const ColumnSums slot = ColumnSums::InWorkspace(plan_, frame_, group_, piece_, columns_.begin);
       std::copy_n(result.of_dy, count, slot.of_dy);
@@ -229,7 +262,6 @@ class Chunk {
     plan_.d_weight.Write(frame_, columns_.begin, count, result.of_dy_z);
   }
 
- private:
   Range RowsOf(int64_t batch) const {
     const int64_t first = batch * plan_.shape.rows_per_batch;
     return {first + plan_.pieces[piece_].begin, first + plan_.pieces[piece_].end};
@@ -287,53 +319,64 @@ ColumnSums AddUp(ThreadScratch& scratch, const ColumnSums& first, int64_t slots,
   return {of_dy, of_dy_z};
 }
 
-}  // namespace
+int64_t ChunkCountOf(const Plan& plan) { return plan.groups.count * plan.pieces.count * plan.runs.count; }
 
-void RowNormBackward(const Plan& plan, const Frame& frame) {
-  const int64_t chunks = plan.groups.count * plan.pieces.count * plan.runs.count;
-  const aclDataType dtype = plan.x.operand.dtype;
-  if (plan.runs.count > 1) {
-    ParallelFor(chunks, [&](int64_t index) {
-      Visit(FloatTypes{}, dtype, [&]<class T>() { Chunk(plan, frame, index).StoreRunSums<T>(); });
-    });
-    for (int64_t row = 0; row < plan.shape.rows(); ++row) {
-      double* sums = frame.Get(plan.run_sums) + row * plan.runs.count * 2;
-      for (int64_t i = 2; i < plan.runs.count * 2; ++i) sums[i % 2] += sums[i];
-    }
-  }
-
-  ParallelFor(chunks, [&](int64_t index) {
-    Visit(FloatTypes{}, dtype, [&]<class T>() { Chunk(plan, frame, index).ComputeGradients<T>(); });
+// Leaves each row's sums of g and g * z in the place of its first run's.
+void SumSplitRows(const Plan& plan, const Frame& frame) {
+  ParallelFor(ChunkCountOf(plan), [&](int64_t index) {
+    Visit(FloatTypes{}, plan.x.operand.dtype,
+          [&]<class T>() { Chunk(plan, frame, index).StoreRunSums<T>(); });
   });
-  if (!plan.column_sums.operand) return;
-
-  const int64_t slot_stride = 2 * plan.shape.width;
-  if (plan.pieces.count > 1) {
-    // Each batch is a group. Its first slot receives its share of dBias and dWeight.
-    const Partition tiles = TilesForAddingSlots(plan.shape.width, plan.pieces.count);
-    ParallelFor(plan.shape.batches * tiles.count, [&](int64_t index) {
-      const int64_t batch = index / tiles.count;
-      const Range columns = tiles[index % tiles.count];
-      ThreadScratch scratch;
-      const ColumnSums slot = ColumnSums::InWorkspace(plan, frame, batch, 0, columns.begin);
-      const ColumnSums sums = AddUp(scratch, slot, plan.pieces.count, slot_stride, columns.size());
-      slot.Clear(columns.size());
-      Batches batches(plan, frame, scratch, {batch, batch + 1}, columns);
-      batches.Close(batch, sums, slot);
-      batches.Flush();
-    });
+  for (int64_t row = 0; row < plan.shape.rows(); ++row) {
+    double* sums = frame.Get(plan.run_sums) + row * plan.runs.count * 2;
+    for (int64_t i = 2; i < plan.runs.count * 2; ++i) sums[i % 2] += sums[i];
   }
+}
 
-  if (!plan.d_bias && !plan.d_weight) return;
+void DifferentiateRows(const Plan& plan, const Frame& frame) {
+  ParallelFor(ChunkCountOf(plan), [&](int64_t index) {
+    Visit(FloatTypes{}, plan.x.operand.dtype,
+          [&]<class T>() { Chunk(plan, frame, index).ComputeGradients<T>(); });
+  });
+}
+
+// Each such batch is a group. Its first slot receives its share of dBias and dWeight.
+void CloseSplitBatches(const Plan& plan, const Frame& frame) {
+  const Partition tiles = TilesForAddingSlots(plan.shape.width, plan.pieces.count);
+  ParallelFor(plan.shape.batches * tiles.count, [&](int64_t index) {
+    const int64_t batch = index / tiles.count;
+    const Range columns = tiles[index % tiles.count];
+    ThreadScratch scratch;
+    const ColumnSums slot = ColumnSums::InWorkspace(plan, frame, batch, 0, columns.begin);
+    const ColumnSums sums = AddUp(scratch, slot, plan.pieces.count, 2 * plan.shape.width, columns.size());
+    slot.Clear(columns.size());
+    Batches batches(plan, frame, scratch, {batch, batch + 1}, columns);
+    batches.Close(batch, sums, slot);
+    batches.Flush();
+  });
+}
+
+void AddUpGroups(const Plan& plan, const Frame& frame) {
   const Partition tiles = TilesForAddingSlots(plan.shape.width, plan.groups.count);
   ParallelFor(tiles.count, [&](int64_t tile) {
     const Range columns = tiles[tile];
     ThreadScratch scratch;
-    const ColumnSums sums = AddUp(scratch, ColumnSums::InWorkspace(plan, frame, 0, 0, columns.begin),
-                                  plan.groups.count, plan.pieces.count * slot_stride, columns.size());
+    const ColumnSums sums =
+        AddUp(scratch, ColumnSums::InWorkspace(plan, frame, 0, 0, columns.begin), plan.groups.count,
+              plan.pieces.count * 2 * plan.shape.width, columns.size());
     plan.d_bias.Write(frame, columns.begin, columns.size(), sums.of_dy);
     plan.d_weight.Write(frame, columns.begin, columns.size(), sums.of_dy_z);
   });
+}
+
+}  // namespace
+
+void RowNormBackward(const Plan& plan, const Frame& frame) {
+  if (plan.runs.count > 1) SumSplitRows(plan, frame);
+  DifferentiateRows(plan, frame);
+  if (!plan.column_sums.operand) return;
+  if (plan.pieces.count > 1) CloseSplitBatches(plan, frame);
+  if (plan.d_bias || plan.d_weight) AddUpGroups(plan, frame);
 }
 
 }  // namespace foothill::HWY_NAMESPACE

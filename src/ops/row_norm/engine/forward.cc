@@ -9,7 +9,7 @@ void PlanRowNorm(Planner& planner, const RowShape& shape, const RowNormTensors& 
   RequireDType({t.x}, FloatTypes{});
   RequireSameDType({t.addend, t.scale, t.shift, t.out, t.sum}, t.x);
   RequireSameDTypeOrFloat32({t.weight, t.bias, t.mean, t.rstd}, t.x);
-  RequireRank({t.x}, 1, kMaxRowNormRank);
+  RequireRank({t.x}, 1, kMaxRank);
   RequireSameShape({t.addend, t.out, t.sum}, t.x);
   RequireShape({t.weight, t.bias}, shape.RowDimsOf(t.x), "the normalised dimensions");
   RequireOnePer({t.mean, t.rstd}, t.x, shape.rows(), "rows");

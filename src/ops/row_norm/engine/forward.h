@@ -3,9 +3,9 @@
 //   out = ((x - mean) * rstd * weight + bias) * (1 + scale) + shift
 #pragma once
 
-#include "ops/common/row_grid.h"
 #include "ops/row_norm/engine/moments.h"
 #include "ops/row_norm/engine/row_shape.h"
+#include "plan/row_grid.h"
 
 namespace foothill {
 

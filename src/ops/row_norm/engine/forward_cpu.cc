@@ -1,14 +1,14 @@
 
 
-#include "ops/common/strip_window.h"
 #include "ops/row_norm/engine/forward.h"
 #include "ops/row_norm/engine/short_rows.h"
+#include "plan/strip_window.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ops/row_norm/engine/forward_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/loops-inl.h"
+#include "ops/row_norm/engine/moments-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -98,32 +98,7 @@ class Chunk {
 
   template <class T>
   HWY_INLINE Moments MomentsOf(const T* x, const Lookahead<T> later) const {
-    // The variance is a difference of two averages, which is accurate only about a center near the mean. Zero
-    // usually is near; otherwise the first round finds one that is.
-    const auto sums_of = [&](auto deviation) FOOTHILL_INLINE {
-      return SumTwo(count_, [&](int64_t i, auto lanes, auto& first, auto& second) FOOTHILL_INLINE {
-        later.Fetch(i, lanes);
-        const auto d = deviation(Load(x + i, lanes), lanes);
-        first = first + d;
-        second = MulAdd(d, d, second);
-      });
-    };
-    float center = 0;
-    for (int round = 0;; ++round) {
-      const SumPair sums = round == 0 ? sums_of([](auto v, auto /*lanes*/) FOOTHILL_INLINE { return v; })
-                                      : sums_of([center](auto v, auto lanes) FOOTHILL_INLINE {
-                                          return Padded(v - Splat(center), lanes);
-                                        });
-      const double shift = plan_.centering == Centering::kSubtractMean ? sums.first * per_column_ : 0;
-      const double square = sums.second * per_column_;
-      const bool squares_fit_float =
-          square + plan_.epsilon > kSmallestSafeSquare && square <= kLargestSafeSquare;
-      if (!squares_fit_float) break;
-      if (shift * shift <= 0.8 * square) return {center + shift, square - shift * shift};
-      if (round == 2) break;
-      center = static_cast<float>(center + shift);
-    }
-    return MomentsInDouble(x, count_, plan_.centering);
+    return MomentsOfRun(x, count_, per_column_, plan_.centering, plan_.epsilon, later);
   }
 
   template <class T>
@@ -175,20 +150,6 @@ class Chunk {
   ThreadScratch scratch_;
 };
 
-Moments Merge(const Partition& runs, const Moments* parts) {
-  const auto size = [&](int64_t run) { return static_cast<double>(runs[run].size()); };
-  Moments whole{0, 0};
-  // Dividing last keeps the mean of a constant row exact.
-  for (int64_t run = 0; run < runs.count; ++run) whole.mean += size(run) * parts[run].mean;
-  whole.mean /= static_cast<double>(runs.total);
-  for (int64_t run = 0; run < runs.count; ++run) {
-    const double distance = parts[run].mean - whole.mean;
-    whole.variance += size(run) * (parts[run].variance + distance * distance);
-  }
-  whole.variance /= static_cast<double>(runs.total);
-  return whole;
-}
-
 }  // namespace
 
 void RowNorm(const RowNormPlan& plan, const Frame& frame) {
@@ -199,7 +160,7 @@ void RowNorm(const RowNormPlan& plan, const Frame& frame) {
     });
     for (int64_t row = 0; row < plan.grid.row_count(); ++row) {
       Moments* parts = frame.Get(plan.run_moments) + row * plan.grid.runs.count;
-      parts[0] = Merge(plan.grid.runs, parts);
+      parts[0] = MergeRuns(plan.grid.runs, parts);
     }
   }
   plan.grid.ForEachChunk([&](const RowChunk& chunk) {

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <limits>
 
+#include "core/partition.h"
+
 namespace foothill {
 
 enum class Centering { kSubtractMean, kNone };
@@ -12,6 +14,20 @@ struct Moments {
   double mean;
   double variance;  // about the mean, which an RMS norm takes to be 0
 };
+
+inline Moments MergeRuns(const Partition& runs, const Moments* parts) {
+  const auto size = [&](int64_t run) { return static_cast<double>(runs[run].size()); };
+  Moments whole{0, 0};
+  // Dividing last keeps the mean of a constant row exact.
+  for (int64_t run = 0; run < runs.count; ++run) whole.mean += size(run) * parts[run].mean;
+  whole.mean /= static_cast<double>(runs.total);
+  for (int64_t run = 0; run < runs.count; ++run) {
+    const double distance = parts[run].mean - whole.mean;
+    whole.variance += size(run) * (parts[run].variance + distance * distance);
+  }
+  whole.variance /= static_cast<double>(runs.total);
+  return whole;
+}
 
 // z = (x - mean) * rstd + correction
 struct Normalization {

@@ -16,7 +16,7 @@ RowShape RowShape::Trailing(const Tensor& x, const Dims& normalized, const char*
 }
 
 RowShape RowShape::Adaptive(const Tensor& x, Tensors per_batch) {
-  RequireRank({x}, 2, kMaxRowNormRank);
+  RequireRank({x}, 2, kMaxRank);
   Dims kept = x.shape();
   kept[x.rank() - 2] = 1;
   Dims dropped = kept;

@@ -2,11 +2,9 @@
 
 #include <cstdint>
 
-#include "ops/common/planner.h"
+#include "plan/planner.h"
 
 namespace foothill {
-
-constexpr int kMaxRowNormRank = 8;
 
 // x as [batches, rows_per_batch, width]. Each row is normalised, and the rows of a batch share a scale and a
 // shift.

@@ -7,7 +7,7 @@
 
 #include "cuda/side.cuh"
 #include "cuda/team.cuh"
-#include "ops/common/planner.h"
+#include "plan/planner.h"
 
 namespace foothill::cuda {
 

@@ -1,0 +1,81 @@
+// One half of a tensor, activated, times the other half.
+#include "aclnnop/aclnn_geglu.h"
+#include "aclnnop/aclnn_swi_glu.h"
+#include "ops/elementwise/activations.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "ops/elementwise/gated.cc"
+#include <hwy/foreach_target.h>
+
+#include "ops/elementwise/engine/map-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE::formulas {
+namespace {
+
+struct SwiGlu : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats a, Floats b) { return math::Silu(a) * b; }
+};
+
+struct GeGlu : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats a, Floats b) { return math::Gelu(a) * b; }
+};
+
+struct TanhGeGlu : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats a, Floats b) { return math::TanhGelu(a) * b; }
+};
+
+struct Product : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats a, Floats b) { return a * b; }
+};
+
+}  // namespace
+}  // namespace foothill::HWY_NAMESPACE::formulas
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+using namespace foothill;
+
+namespace {
+
+std::pair<Tensor, Tensor> HalvesOf(const Tensor& x, int64_t dim, Tensors outputs) {
+  RequireRank({x}, 1, kMaxRank);
+  const int axis = DimensionOf(x, dim);
+  const int64_t half = x.size(axis) / 2;
+  Require(x.size(axis) % 2 == 0, x.name(), " has shape ", x.shape(), ", but its size along dim ", dim,
+          " must be even");
+  RequireShape(outputs, x.ShapeWith(axis, half), Concat("a half of ", x.name()).c_str());
+  return {x.Slice(axis, 0, half), x.Slice(axis, half, half)};
+}
+
+}  // namespace
+
+aclnnStatus aclnnSwiGluGetWorkspaceSize(const aclTensor* x, int64_t dim, const aclTensor* out,
+                                        uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanOperator("aclnnSwiGlu", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("x", x);
+    const Tensor output = planner.Output("out", out);
+    const auto [gate, up] = HalvesOf(input, dim, {output});
+    PlanMap(planner, FOOTHILL_FORMULA(SwiGlu), {gate, up}, {}, output);
+  });
+}
+FOOTHILL_DEFINE_LAUNCH(aclnnSwiGlu)
+
+aclnnStatus aclnnGeGluV3GetWorkspaceSize(const aclTensor* self, int64_t dim, int64_t approximate,
+                                         bool activateLeft, const aclTensor* out, const aclTensor* outGelu,
+                                         uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanOperator("aclnnGeGluV3", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("self", self);
+    const Tensor product = planner.Output("out", out);
+    const Tensor factor = planner.Output("outGelu", outGelu);
+    auto [gate, up] = HalvesOf(input, dim, {product, factor});
+    if (!activateLeft) std::swap(gate, up);
+    PlanMap(planner, GeluFormula(approximate), {gate}, {}, factor);
+    // A 16-bit factor has been rounded, and the product must be rounded only once.
+    const Formula anew = approximate == 0 ? FOOTHILL_FORMULA(GeGlu) : FOOTHILL_FORMULA(TanhGeGlu);
+    const bool reuses = factor.dtype() == ACL_FLOAT;
+    PlanMap(planner, reuses ? FOOTHILL_FORMULA(Product) : anew, {reuses ? factor : gate, up}, {}, product);
+  });
+}
+FOOTHILL_DEFINE_LAUNCH(aclnnGeGluV3)
+#endif

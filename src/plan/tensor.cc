@@ -1,0 +1,46 @@
+#include "plan/tensor.h"
+
+namespace foothill {
+
+Tensor Tensor::With(Layout layout) const {
+  Tensor view(name_, operand_, std::move(layout), format_);
+  view.keeps_values_ = keeps_values_;
+  return view;
+}
+
+Dims Tensor::ShapeWith(int dim, int64_t size) const {
+  Dims shape = layout_.sizes;
+  shape[dim] = size;
+  return shape;
+}
+
+Tensor Tensor::Slice(int dim, int64_t first, int64_t count, int64_t step) const {
+  Tensor view = *this;
+  view.layout_.sizes[dim] = count;
+  // Strides that are never stepped along may hold any value.
+  if (view.numel() == 0) return view;
+  view.operand_ = operand_.Advanced(first * layout_.strides[dim]);
+  if (count > 1) view.layout_.strides[dim] *= step;
+  return view;
+}
+
+std::optional<Tensor> Tensor::Reshaped(const Dims& shape) const {
+  std::optional<Layout> layout = layout_.Reshaped(shape);
+  return layout ? std::optional(With(std::move(*layout))) : std::nullopt;
+}
+
+Tensor Tensor::Split(int dim, int64_t outer, int64_t inner) const {
+  Tensor view = Repeated(dim, outer);
+  view.layout_.sizes[dim + 1] = inner;
+  if (numel() > 0 && outer > 1) view.layout_.strides[dim] = inner * layout_.strides[dim];
+  return view;
+}
+
+Tensor Tensor::Repeated(int dim, int64_t count) const {
+  Tensor view = *this;
+  view.layout_.sizes.insert(view.layout_.sizes.begin() + dim, count);
+  view.layout_.strides.insert(view.layout_.strides.begin() + dim, 0);
+  return view;
+}
+
+}  // namespace foothill
