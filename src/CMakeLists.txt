@@ -22,6 +22,10 @@ foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
 foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
 # Kernels interleave independent chains of instructions on purpose, and these two passes of GCC's would undo that.
 target_compile_options(opapi PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
+# A formula is written for one vector, so there it is left to GCC to interleave two.
+file(GLOB formula_sources ops/elementwise/*.cc)
+set_source_files_properties(${formula_sources} PROPERTIES
+  COMPILE_OPTIONS "$<$<CXX_COMPILER_ID:GNU>:-fschedule-insns;-fsched-pressure>")
 # Optimising a kernel that is full of UBSan's checks takes clang minutes.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_FLAGS MATCHES "-fsanitize=[a-z,]*undefined")
   target_compile_options(opapi PRIVATE -O0)

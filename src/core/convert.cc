@@ -53,8 +53,9 @@ void Transform(void* to, const void* from, int64_t count, const Function& functi
                  function);
 }
 
+// `to_next` is how many bytes on the next run starts, or 0 if that is not known.
 void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
-                  StoreMode mode);
+                  StoreMode mode, int64_t to_next = 0);
 
 // A short run that shares its end lines with its neighbours is cheaper through the cache.
 bool IsWorthStreaming(StoreMode mode, const void* to, int64_t bytes) {
@@ -81,17 +82,19 @@ void ConvertByWayOfFloat(char* to, aclDataType to_dtype, const char* from, aclDa
 }
 
 void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
-                  StoreMode mode) {
+                  StoreMode mode, int64_t to_next) {
   mode = UnlessInPlace(mode, to, from);
   if (to_dtype == from_dtype) {
     const int64_t bytes = count * ElementSize(to_dtype);
     if (IsWorthStreaming(mode, to, bytes)) {
-      CopyStreamed(to, from, bytes);
+      CopyStreamed(to, from, bytes, to_next != 0 ? to_next : bytes);
     } else if (to != from) {
       std::memcpy(to, from, bytes);
     }
   } else if (FloatTypes::Has(to_dtype) && FloatTypes::Has(from_dtype)) {
     ConvertFloats(to, to_dtype, from, from_dtype, count, mode);
+  } else if (to_dtype == ACL_BOOL && FloatTypes::Has(from_dtype)) {
+    FindNonZeros(to, from, from_dtype, count);
   } else if (ShortFloats::Has(to_dtype) || ShortFloats::Has(from_dtype)) {
     ConvertByWayOfFloat(static_cast<char*>(to), to_dtype, static_cast<const char*>(from), from_dtype, count,
                         mode);
@@ -187,17 +190,24 @@ Matrix Matrix::From(int64_t row, int64_t column) const {
 
 void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, StoreMode mode) {
   if (columns == 1 && rows > 1) return Convert(to.Transposed(), from.Transposed(), 1, rows, mode);
+  const int64_t from_step = from.row_stride * ElementSize(from.dtype);
   const bool to_dense = IsDense(to, rows, columns);
   const bool from_dense = IsDense(from, rows, columns);
   if (to_dense && from_dense)
-    return ConvertDense(to.data, to.dtype, from.data, from.dtype, rows * columns, mode);
+    return ConvertDense(to.data, to.dtype, from.data, from.dtype, rows * columns, mode,
+                        rows == 1 ? from_step : 0);
 
   if (to.column_stride == 1 && from.column_stride == 1 && columns >= 32) {
     const int64_t to_step = to.row_stride * ElementSize(to.dtype);
-    const int64_t from_step = from.row_stride * ElementSize(from.dtype);
+    const int64_t bytes = columns * ElementSize(from.dtype);
+    // Hardware cannot foresee short rows that lie far apart.
+    const int64_t rows_ahead = bytes < 1024 && std::abs(from_step) > 2 * bytes ? 2048 / bytes : rows;
     for (int64_t row = 0; row < rows; ++row) {
-      ConvertDense(static_cast<char*>(to.data) + row * to_step, to.dtype,
-                   static_cast<char*>(from.data) + row * from_step, from.dtype, columns, mode);
+      const char* source = static_cast<char*>(from.data) + row * from_step;
+      for (int64_t byte = 0; row + rows_ahead < rows && byte < bytes; byte += 64)
+        __builtin_prefetch(source + rows_ahead * from_step + byte);
+      ConvertDense(static_cast<char*>(to.data) + row * to_step, to.dtype, source, from.dtype, columns, mode,
+                   from_step);
     }
   } else if (to.dtype == from.dtype && to.column_stride == 1 && from.column_stride == 0 && rows == 1 &&
              IsWorthStreaming(mode, to.data, columns * ElementSize(to.dtype))) {

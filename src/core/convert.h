@@ -28,7 +28,8 @@ inline bool IsDense(const Matrix& matrix, int64_t rows, int64_t columns) {
 constexpr int64_t kTileElements = 4096;
 
 // The types are equal, or both in RealTypes. Floats round once, to nearest even. Floats become integers by
-// truncating and saturating, with NaN giving 0; integers wrap; anything non-zero becomes true.
+// truncating and saturating, with NaN giving 0; integers wrap; anything non-zero becomes true. With one row,
+// `from`'s row stride is a hint of where the next call will read.
 void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns,
              StoreMode mode = StoreMode::kCached);
 

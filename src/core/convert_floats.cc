@@ -30,19 +30,32 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
   });
 }
 
-void CopyStreamed(void* to, const void* from, int64_t bytes) {
+void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next) {
   const hn::ScalableTag<uint8_t> tag;
   constexpr int64_t kStep = hn::MaxLanes(tag);
   auto* out = static_cast<uint8_t*>(to);
   const auto* in = static_cast<const uint8_t*>(from);
   const int64_t begin = kStep < 16 ? bytes : std::min(bytes, ElementsToNextLine(out));
   const int64_t end = bytes - (bytes - begin) % kCacheLine;
-  std::memcpy(out, in, begin);
-  for (int64_t i = begin; i < end; i += kStep) {
-    PrefetchAhead(in + i);
-    hn::Stream(hn::LoadU(tag, in + i), tag, out + i);
+  // The ragged ends go through the cache, and last, so that their lines have arrived.
+  if (begin > 0) __builtin_prefetch(out, 1);
+  if (end < bytes) __builtin_prefetch(out + end, 1);
+  const int64_t distance = std::min(bytes, kPrefetchBytes);
+  for (int64_t line = begin; line < end; line += kCacheLine) {
+    Prefetch(in, line + distance + (line + distance < bytes ? 0 : to_next - bytes));
+    for (int64_t i = 0; i < kCacheLine; i += kStep)
+      hn::Stream(hn::LoadU(tag, in + line + i), tag, out + line + i);
   }
-  std::memcpy(out + end, in + end, bytes - end);
+  if (begin > 0) std::memcpy(out, in, begin);
+  if (end < bytes) std::memcpy(out + end, in + end, bytes - end);
+}
+
+void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t count) {
+  Visit(FloatTypes{}, from_dtype, [&]<class From>() HWY_ATTR {
+    const auto at = [x = static_cast<const From*>(from)](int64_t i, auto lanes)
+                        FOOTHILL_INLINE { return IfThenZeroElse(Load(x + i, lanes) == Zeros(), Splat(1)); };
+    StoreEach(count, static_cast<int8_t*>(to), StoreMode::kCached, at, [](int64_t /*i*/) {});
+  });
 }
 
 void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {
@@ -74,8 +87,12 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
   FOOTHILL_DISPATCH(ConvertFloats)(to, to_dtype, from, from_dtype, count, mode);
 }
 
-void CopyStreamed(void* to, const void* from, int64_t bytes) {
-  FOOTHILL_DISPATCH(CopyStreamed)(to, from, bytes);
+void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next) {
+  FOOTHILL_DISPATCH(CopyStreamed)(to, from, bytes, to_next);
+}
+
+void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t count) {
+  FOOTHILL_DISPATCH(FindNonZeros)(to, from, from_dtype, count);
 }
 
 void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {

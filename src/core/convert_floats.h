@@ -11,8 +11,11 @@ namespace foothill {
 void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType from_dtype, int64_t count,
                    StoreMode mode);
 
-// memcpy with streamed stores.
-void CopyStreamed(void* to, const void* from, int64_t bytes);
+// The same to BOOL.
+void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t count);
+
+// memcpy with streamed stores. It starts to fetch the caller's next run, which begins `to_next` bytes on.
+void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next);
 
 // Repeats an element over a cache line or more, bypassing the cache.
 void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes);

@@ -3,6 +3,7 @@
 #include <hwy/cache_control.h>
 #include <pthread.h>
 
+#include <array>
 #include <atomic>
 #include <exception>
 #include <memory>
@@ -57,10 +58,13 @@ Threads ThreadsForThisCaller() {
   return {settings.threads.own, ignores_borrowed_pool ? std::nullopt : settings.threads.borrowed};
 }
 
-// Hands chunks to whichever threads call Work.
+// Hands chunks to whichever threads call Work. Each starts on a share of its own, the same from one loop to
+// the next, so that it finds in its cache what it last touched. Then it helps with the other shares.
 class Loop {
  public:
-  Loop(int64_t chunks, FunctionRef<void(int64_t)> body) : chunks_(chunks), body_(body) {
+  Loop(int64_t chunks, int workers, FunctionRef<void(int64_t)> body)
+      : chunks_(chunks), share_count_(std::min(workers, kMostShares)), body_(body) {
+    for (int share = 0; share < share_count_; ++share) shares_[share].next = StartOf(share);
     handovers_.store(0, std::memory_order_release);
   }
 
@@ -71,9 +75,9 @@ class Loop {
     const DefaultFloatMode float_mode;
     const bool was_inside = std::exchange(inside_loop, true);
     try {
-      for (int64_t chunk = next_++; chunk < chunks_; chunk = next_++) body_(chunk);
+      const int own = OwnShare();
+      for (int i = 0; i < share_count_; ++i) WorkOnShare((own + i) % share_count_);
     } catch (...) {
-      next_ = chunks_;
       if (!failed_.exchange(true)) failure_ = std::current_exception();
     }
     hwy::FlushStream();
@@ -87,36 +91,56 @@ class Loop {
   }
 
  private:
+  static constexpr int kMostShares = 16;
+
+  struct alignas(64) Share {
+    int64_t next;  // Atomic through atomic_ref, so that a small call need not initialise every share.
+  };
+
+  int64_t StartOf(int share) const {
+    return share == share_count_ ? chunks_ : chunks_ / share_count_ * share;
+  }
+
+  int OwnShare() const {
+    static std::atomic<unsigned> helpers_seen = 0;
+    if (share_count_ == 1 || pthread_equal(pthread_self(), caller_) != 0) return 0;
+    thread_local const unsigned seat = helpers_seen++;
+    return 1 + static_cast<int>(seat % (share_count_ - 1));
+  }
+
+  void WorkOnShare(int share) {
+    const std::atomic_ref next(shares_[share].next);
+    const int64_t end = StartOf(share + 1);
+    while (!failed_ && next < end) {
+      if (const int64_t chunk = next++; chunk < end) body_(chunk);
+    }
+  }
+
+  std::array<Share, kMostShares> shares_;
   int64_t chunks_;
+  int share_count_;
+  pthread_t caller_ = pthread_self();
   FunctionRef<void(int64_t)> body_;
   // Repeats, where ThreadSanitizer can see it, the ordering that a borrowed pool gives.
   std::atomic<int> handovers_;
-  std::atomic<int64_t> next_ = 0;
   std::atomic<bool> failed_ = false;
   std::exception_ptr failure_;
 };
 
-void Share(Loop& loop, int64_t chunks) {
-  const Threads threads = ThreadsForThisCaller();
-  const int workers = static_cast<int>(std::min<int64_t>(threads.Count(), chunks));
+}  // namespace
+
+void ParallelFor(int64_t chunks, FunctionRef<void(int64_t)> body) {
+  largest_chunk_count = std::max(largest_chunk_count, chunks);
+  const bool may_share = chunks > 1 && !inside_loop;
+  const Threads threads = may_share ? ThreadsForThisCaller() : Threads();
+  const int workers = may_share ? static_cast<int>(std::min<int64_t>(threads.Count(), chunks)) : 1;
+  Loop loop(chunks, workers, body);
   if (workers == 1) {
     loop.Work();
   } else if (threads.borrowed) {
     threads.borrowed->run(workers, Loop::WorkOn, &loop);
   } else {
     threads.own->Run(workers, Loop::WorkOn, &loop);
-  }
-}
-
-}  // namespace
-
-void ParallelFor(int64_t chunks, FunctionRef<void(int64_t)> body) {
-  largest_chunk_count = std::max(largest_chunk_count, chunks);
-  Loop loop(chunks, body);
-  if (chunks <= 1 || inside_loop) {
-    loop.Work();
-  } else {
-    Share(loop, chunks);
   }
   loop.Finish();
 }

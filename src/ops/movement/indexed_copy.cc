@@ -43,21 +43,23 @@ class Copier {
         hand_(hand) {}
 
   void CopyRuns(Range positions, int64_t length) const {
-    constexpr int64_t kLongRun = 256 / sizeof(Element);
     const int64_t to_step = plan_.inner.strides[kTo];
-    for (int64_t i = positions.begin; i < positions.end; ++i) {
+    const bool is_short = length * sizeof(Element) < 64;
+    for (int64_t i = NextOwn(positions.begin, positions.end), next = 0; i < positions.end; i = next) {
+      next = NextOwn(i + 1, positions.end);
       const int64_t index = plan_.indices.At(indices_, i);
-      if (plan_.hands > 1 && HandOf(index) != hand_) continue;
-      if (!plan_.scatters) Fetch(i + (length < kLongRun ? 8 : 1), positions.end, length);
       Element* to = to_ + (plan_.scatters ? index : i) * plan_.indexed.strides[kTo];
-      const Element* from =
-          index < 0 ? &kZero : from_ + (plan_.scatters ? i : index) * plan_.indexed.strides[kFrom];
+      const Element* from = index < 0 ? &kZero : from_ + SourceOf(i);
       const int64_t from_step = index < 0 ? 0 : plan_.inner.strides[kFrom];
-      if (length >= kLongRun / 4) {
-        Convert({to, plan_.to.dtype, to_step}, {const_cast<Element*>(from), plan_.to.dtype, from_step}, 1,
-                length, plan_.mode);
-      } else {
+      // No hardware can foresee where later runs start.
+      if (constexpr int64_t kAhead = 8; !plan_.scatters && i + kAhead < positions.end)
+        __builtin_prefetch(from_ + SourceOf(i + kAhead));
+      if (is_short) {
         for (int64_t j = 0; j < length; ++j) to[j * to_step] = from[j * from_step];
+      } else {
+        const int64_t to_next = next < positions.end ? SourceOf(next) - SourceOf(i) : 0;
+        Convert({to, plan_.to.dtype, to_step},
+                {const_cast<Element*>(from), plan_.to.dtype, from_step, to_next}, 1, length, plan_.mode);
       }
     }
   }
@@ -88,12 +90,14 @@ class Copier {
     return static_cast<int64_t>(static_cast<uint64_t>(index) * 0x9E3779B97F4A7C15 >> 56) & (plan_.hands - 1);
   }
 
-  // The start of a later run, which no hardware can foresee.
-  void Fetch(int64_t i, int64_t end, int64_t length) const {
-    if (i >= end || plan_.inner.strides[kFrom] != 1 || plan_.indices.At(indices_, i) < 0) return;
-    const Element* run = from_ + plan_.indices.At(indices_, i) * plan_.indexed.strides[kFrom];
-    for (int64_t j = 0; j < std::min<int64_t>(length, 1024 / sizeof(Element)); j += 64 / sizeof(Element))
-      __builtin_prefetch(run + j);
+  int64_t NextOwn(int64_t i, int64_t end) const {
+    while (plan_.hands > 1 && i < end && HandOf(plan_.indices.At(indices_, i)) != hand_) ++i;
+    return i;
+  }
+
+  int64_t SourceOf(int64_t i) const {
+    return (plan_.scatters ? i : std::max<int64_t>(plan_.indices.At(indices_, i), 0)) *
+           plan_.indexed.strides[kFrom];
   }
 
   const Plan& plan_;
@@ -153,7 +157,7 @@ void PlanCopyByIndices(Planner& planner, const View& to, const View& from, int a
   plan.index_parts = scatters ? Partition::AtMost(indices.count, indices.count) : ranges;
   // Every hand looks at every index.
   const int64_t most_hands =
-      scatters && plan.moves_runs ? std::clamp<int64_t>(plan.inner_parts.size / 16, 1, 64) : 1;
+      scatters && plan.moves_runs ? std::clamp<int64_t>(plan.inner_parts.size / 64, 1, 64) : 1;
   plan.hands = static_cast<int64_t>(std::bit_floor<uint64_t>(std::min(most_hands, ranges.count)));
   plan.mode = StoreModeFor(moved * ElementSize(to.operand.dtype));
   planner.Run(scatters ? "scatter" : "gather", CopyByIndices, std::move(plan));

@@ -19,7 +19,7 @@ double CrossEntropyOfRow(const T* x, const T* labels, T* gradient, int64_t count
   const Floats shift = Splat(ShiftFor(x, count));
   const double sum = FoldLong<Adding>(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     Prefetch(x, to_next_x + i, lanes);
-    return math::Exp(Load(x + i, lanes) - shift);
+    return math::ExpOfNonPositive(Load(x + i, lanes) - shift);
   });
   const Floats log_of_sum = Splat(static_cast<float>(logf64(sum)));
   const double loss = FoldLong<Adding>(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
@@ -27,7 +27,7 @@ double CrossEntropyOfRow(const T* x, const T* labels, T* gradient, int64_t count
   });
   const Floats factor = Splat(static_cast<float>(1 / sum));
   const auto gradient_at = [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    return math::Exp(Load(x + i, lanes) - shift) * factor - Load(labels + i, lanes);
+    return math::ExpOfNonPositive(Load(x + i, lanes) - shift) * factor - Load(labels + i, lanes);
   };
   StoreEach(count, gradient, mode, gradient_at,
             [&](int64_t i) FOOTHILL_INLINE { Prefetch(labels, to_next_labels + i, Twice<AllLanes>()); });

@@ -20,7 +20,7 @@ namespace {
 double Exponentiate(float* x, int64_t count) {
   const Floats shift = Splat(ShiftFor(x, count));
   return FoldLong<Adding>(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats power = math::Exp(Load(x + i, lanes) - shift);
+    const Floats power = math::ExpOfNonPositive(Load(x + i, lanes) - shift);
     Store(power, x + i, lanes);
     return power;
   });

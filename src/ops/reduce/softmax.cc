@@ -64,7 +64,7 @@ class Piece {
     const float shift = ShiftFor(x, length_);
     return {shift, FoldLong<Adding>(length_, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
               Prefetch(x, next_line + i, lanes);
-              const Floats power = math::Exp(Load(x + i, lanes) - Splat(shift));
+              const Floats power = math::ExpOfNonPositive(Load(x + i, lanes) - Splat(shift));
               Store(power, powers + i);
               return power;
             })};
@@ -92,7 +92,7 @@ class Piece {
       for (int64_t i = 0; i < end; i += pitch) shift = Max(shift, Load(column + i));
       WideSums sums;
       for (int64_t i = 0; i < end; i += pitch) {
-        const Floats power = math::Exp(Padded(Load(column + i) - shift, lanes));
+        const Floats power = math::ExpOfNonPositive(Padded(Load(column + i) - shift, lanes));
         Store(power, column + i);
         sums.Add(power);
       }
