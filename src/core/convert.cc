@@ -211,12 +211,10 @@ void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns
     }
   } else if (to.dtype == from.dtype && to.column_stride == 1 && from.column_stride == 0 && rows == 1 &&
              IsWorthStreaming(mode, to.data, columns * ElementSize(to.dtype))) {
-    FillStreamed(to.data, from.data, ElementSize(to.dtype), columns * ElementSize(to.dtype));
-  } else if (to.dtype == from.dtype && rows == 1) {
-    Move(to, from, rows, columns);
-  } else if (rows * columns > kTileElements) {
+    FillLongRun(to.data, from.data, ElementSize(to.dtype), columns * ElementSize(to.dtype));
+  } else if (rows * columns > kTileElements && (rows > 1 || to.dtype != from.dtype)) {
     ConvertTileByTile(to, from, rows, columns, mode);
-  } else if (to.dtype == from.dtype && (to_dense || from_dense)) {
+  } else if (to.dtype == from.dtype && (to_dense || from_dense || rows == 1)) {
     Move(to, from, rows, columns);
   } else {
     // Between two strided sides too: a tile lets each be walked along its own short stride.

@@ -58,7 +58,7 @@ void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t co
   });
 }
 
-void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {
+void FillLongRun(void* to, const void* element, int64_t element_size, int64_t bytes) {
   const hn::ScalableTag<uint8_t> tag;
   constexpr int64_t kStep = hn::MaxLanes(tag);
   uint8_t pattern[2 * kCacheLine];
@@ -69,9 +69,13 @@ void FillStreamed(void* to, const void* element, int64_t element_size, int64_t b
   const int64_t begin = ElementsToNextLine(out);
   const int64_t end = bytes - (bytes - begin) % kCacheLine;
   std::memcpy(out, pattern, begin);
+  // With nothing to read beside them, streamed stores have measured faster only for zeros.
+  const bool streams = std::all_of(pattern, pattern + element_size, [](uint8_t byte) { return byte == 0; });
   for (int64_t line = begin; line < end; line += kCacheLine) {
-    for (int64_t i = 0; i < kCacheLine; i += kStep)
-      hn::Stream(hn::LoadU(tag, pattern + begin + i), tag, out + line + i);
+    for (int64_t i = 0; i < kCacheLine; i += kStep) {
+      const auto v = hn::LoadU(tag, pattern + begin + i);
+      streams ? hn::Stream(v, tag, out + line + i) : hn::Store(v, tag, out + line + i);
+    }
   }
   std::memcpy(out + end, pattern + begin, bytes - end);
 }
@@ -95,8 +99,8 @@ void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t co
   FOOTHILL_DISPATCH(FindNonZeros)(to, from, from_dtype, count);
 }
 
-void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes) {
-  FOOTHILL_DISPATCH(FillStreamed)(to, element, element_size, bytes);
+void FillLongRun(void* to, const void* element, int64_t element_size, int64_t bytes) {
+  FOOTHILL_DISPATCH(FillLongRun)(to, element, element_size, bytes);
 }
 
 }  // namespace foothill

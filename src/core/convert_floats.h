@@ -17,7 +17,7 @@ void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t co
 // memcpy with streamed stores. It starts to fetch the caller's next run, which begins `to_next` bytes on.
 void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next);
 
-// Repeats an element over a cache line or more, bypassing the cache.
-void FillStreamed(void* to, const void* element, int64_t element_size, int64_t bytes);
+// Repeats an element over a cache line or more.
+void FillLongRun(void* to, const void* element, int64_t element_size, int64_t bytes);
 
 }  // namespace foothill

@@ -63,6 +63,14 @@ std::optional<int64_t> Layout::FlatStride() const {
   return step;
 }
 
+bool Layout::IsContiguous() const {
+  int64_t count = 1;
+  bool is_dense = true;
+  for (size_t dim = sizes.size(); dim-- > 0; count *= sizes[dim])
+    is_dense = is_dense && (strides[dim] == count || sizes[dim] == 1);
+  return is_dense || count == 0;
+}
+
 Layout Layout::Dimensions(int begin, int end) const {
   return {{sizes.begin() + begin, sizes.begin() + end}, {strides.begin() + begin, strides.begin() + end}};
 }

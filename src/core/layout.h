@@ -37,7 +37,7 @@ struct Layout {
   Layout Collapsed() const;
   // The distance from each element to the next in row-major order, if it is always the same.
   std::optional<int64_t> FlatStride() const;
-  bool IsContiguous() const { return FlatStride() == 1; }
+  bool IsContiguous() const;
 
   // Dimensions [begin, end).
   Layout Dimensions(int begin, int end) const;

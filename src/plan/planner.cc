@@ -52,7 +52,7 @@ Tensor Planner::Add(const char* name, const aclTensor* handle, bool is_output) {
   auto descriptor = handles::Find<TensorDescriptor>(name, handle);
   const TensorGeometry& geometry = descriptor->geometry;
   const Operand first{Operand::kFirstArgument + static_cast<int>(executor_->arguments.size()), 0,
-                      geometry.dtype, PositionOf(geometry.dtype, geometry.offset % 8).bit};
+                      geometry.dtype, geometry.start.bit};
   executor_->arguments.push_back({name, name, handle, std::move(descriptor), is_output});
   return {name, first, geometry.layout, geometry.format};
 }

@@ -72,6 +72,7 @@ TensorGeometry TensorGeometry::From(const int64_t* view_dims, uint64_t rank, acl
   CheckExtent(layout, offset);
   Dims storage = storage_dims != nullptr ? ReadDims("storageDims", storage_dims, storage_rank) : layout.sizes;
   TensorGeometry geometry{std::move(layout), dtype, offset, format, std::move(storage)};
+  geometry.start = PositionOf(dtype, offset);
   if (geometry.layout.numel() == 0) return geometry;
 
   geometry.first_byte = PositionOf(dtype, offset + geometry.layout.LowestOffset()).byte;

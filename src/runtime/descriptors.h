@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "aclnn/acl_meta.h"
+#include "core/dtype.h"
 #include "core/layout.h"
 #include "runtime/handle_table.h"
 
@@ -29,6 +30,7 @@ struct TensorGeometry {
   Dims storage_dims;  // Only reported back: clients fill it in too loosely to check against.
 
   // The bytes that the elements span, counted from the tensor's address.
+  BitPosition start = {};  // of element 0
   int64_t first_byte = 0;
   int64_t end_byte = 0;
   std::shared_ptr<const Layout> packed_bytes;  // all of those, if elements share bytes

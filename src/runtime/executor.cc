@@ -25,7 +25,7 @@ struct Placed {
 
   const TensorGeometry& geometry() const { return argument->tensor->geometry; }
   uintptr_t AddressOf(int64_t byte) const { return reinterpret_cast<uintptr_t>(storage) + byte; }
-  uintptr_t first_element() const { return AddressOf(PositionOf(geometry().dtype, geometry().offset).byte); }
+  uintptr_t first_element() const { return AddressOf(geometry().start.byte); }
 
   // For a packed type, every byte from its first to its last.
   PlacedView view() const {

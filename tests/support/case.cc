@@ -154,13 +154,13 @@ void Case::Call(std::vector<Passed> arguments) {
     fits = arguments[i].argument == nullptr || arguments[i].argument->kind == phases().parameters[i];
   if (!fits) throw std::logic_error("the arguments do not fit the prototype of " + phases().name);
   passed_ = std::move(arguments);
+  values_.resize(passed_.size());
 }
 
 aclnnStatus Case::Plan(uint64_t* size, aclOpExecutor** executor) const {
-  std::array<Value, 48> values;
   for (size_t i = 0; i < passed_.size(); ++i)
-    values.at(i) = passed_[i].argument != nullptr ? passed_[i].argument->Pass() : passed_[i].value;
-  return phases().plan(values.data(), size, executor);
+    values_[i] = passed_[i].argument != nullptr ? passed_[i].argument->Pass() : passed_[i].value;
+  return phases().plan(values_.data(), size, executor);
 }
 
 Dims Case::Setting(const char* name, const Dims& drawn) const {

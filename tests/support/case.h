@@ -50,6 +50,7 @@ class Case {
   struct Passed {
     Passed(Argument& named) : argument(&named) {}
     Passed(std::nullptr_t) {}
+    Passed(const aclTensor* handle) : value{handle} {}
     Passed(double real) : value{.real = real} {}
     template <class T>
     requires(std::is_integral_v<T> || std::is_enum_v<T>) Passed(T integer)
@@ -140,6 +141,7 @@ class Case {
   bool keep_contiguous_ = false;
   std::deque<Argument> arguments_;
   std::vector<Passed> passed_;
+  mutable std::vector<Value> values_;  // kept, so that timing a small call times no allocation
   std::function<void()> reference_;
 };
 

@@ -52,7 +52,10 @@ void ForEachIndex(const Dims& shape, const std::function<void(Dims&, int64_t)>& 
   Dims copy;
   for (int64_t index = 0, count = Count(shape); index < count; ++index) {
     visit(copy = at, index);
-    for (size_t dim = shape.size(); dim-- > 0 && ++at[dim] == shape[dim];) at[dim] = 0;
+    for (size_t dim = shape.size(); dim-- > 0;) {
+      if (++at[dim] < shape[dim]) break;
+      at[dim] = 0;
+    }
   }
 }
 

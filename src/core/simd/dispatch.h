@@ -26,10 +26,12 @@ Function* ForInstructionSet(InstructionSet set, Function* baseline, std::type_id
   ::foothill::ForInstructionSet(::foothill::CurrentInstructionSet(), FOOTHILL_COPIES_OF(function))
 
 // The same for function<Type>, where each instruction set has its own Type too.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOOTHILL_DISPATCH_WITH(function, Type)                                                        \
   ::foothill::ForInstructionSet(                                                                      \
       ::foothill::CurrentInstructionSet(), &HWY_STATIC_DISPATCH(function<HWY_STATIC_DISPATCH(Type)>), \
       HWY_CHOOSE_AVX2(function<N_AVX2::Type>), HWY_CHOOSE_AVX3(function<N_AVX3::Type>))
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Marks a lambda that handles vectors: it needs the target's instructions, and must melt into its loop.
 #define FOOTHILL_INLINE HWY_ATTR __attribute__((always_inline))
