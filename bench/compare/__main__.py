@@ -86,8 +86,8 @@ def main() -> None:
         speedup = statistics.geometric_mean(speedups)
         summary[suite] = {"over_floor": over_floor, "speedup_over_best_peer": speedup}
         print(
-            f"\n{suite}, geometric means: {over_floor:.2f}x the floor, {speedup:.2f}x as fast as the best peer "
-            f"(at worst {min(speedups):.2f}x)"
+            f"\n{suite}, geometric means: {over_floor:.2f}x the floor, {speedup:.2f}x as fast as the best "
+            f"peer (at worst {min(speedups):.2f}x)"
         )
     arguments.output.mkdir(parents=True, exist_ok=True)
     report = {

@@ -87,7 +87,9 @@ def measure(native: Native, name: str, rounds: int, with_compile: bool) -> Resul
     workload = native.open(name)
     tensors = workload.tensors
     contenders: dict[str, Callable[[], object]] = {"foothill": partial(native.run, "foothill")}
-    eager = [peers.from_expression(workload.peer, workload.outputs)] if workload.peer else peers.EAGER[operator]
+    eager = (
+        [peers.from_expression(workload.peer, workload.outputs)] if workload.peer else peers.EAGER[operator]
+    )
     if eager:
         contenders["eager"] = _fastest(eager, operator, tensors, native)
     if eager and with_compile:

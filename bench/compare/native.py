@@ -49,7 +49,13 @@ class Native:
         tensors = {spec["name"]: _view(spec) for spec in reply["tensors"]}
         outputs = [spec["name"] for spec in reply["tensors"] if spec["is_output"]]
         return Workload(
-            reply["bytes"], reply["chunks"], reply["workspace"], reply["has_onednn"], reply["peer"], outputs, tensors
+            reply["bytes"],
+            reply["chunks"],
+            reply["workspace"],
+            reply["has_onednn"],
+            reply["peer"],
+            outputs,
+            tensors,
         )
 
     def run(self, contender: str) -> None:
