@@ -54,9 +54,10 @@ check-arm: ## The quick part of that, with SVE in -march: the libraries and the 
 	@$(call build,aarch64-sve,src/all ascendc_test ascendc_process_test)
 	@ctest --preset aarch64-sve
 
+# The emulated machine has no headers for the registry's test to read.
 test-avx512: packages ## Run the operator tests on an emulated AVX-512 processor (slow)
 	@$(call build,release,ops_test)
-	@tools/emulate-avx512 build/release/bin/ops_test --gtest_color=no '--gtest_filter=-$(FLOAT16_TIE_TESTS)'
+	@tools/emulate-avx512 build/release/bin/ops_test --gtest_color=no '--gtest_filter=-$(FLOAT16_TIE_TESTS):Registry.*'
 
 test-long: packages ## Run the soak and the 4 GiB tensor
 	@$(call build,release,long_test)
