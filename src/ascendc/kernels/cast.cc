@@ -105,12 +105,18 @@ void ToFloats(float* dst, const T* src, int64_t count) {
 // A float destination gets whole numbers.
 template <class T>
 void FromFloats(RoundMode mode, T* dst, const float* src, int64_t count) {
+  if constexpr (!std::is_arithmetic_v<T>) {
+    // The commonest cast by far gets a loop with no choice in it.
+    if (mode <= RoundMode::CAST_RINT)
+      return ForEachVector(
+          count, [&](int64_t i, auto lanes) FOOTHILL_INLINE { Store(Load(src + i, lanes), dst + i, lanes); });
+  }
   ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     const Floats x = Load(src + i, lanes);
     if constexpr (std::is_same_v<T, float>) {
       Store(RoundToWhole(x, mode), dst + i, lanes);
     } else if constexpr (!std::is_integral_v<T>) {
-      Store(mode <= RoundMode::CAST_RINT ? x : RoundDirected<T>(x, mode), dst + i, lanes);
+      Store(RoundDirected<T>(x, mode), dst + i, lanes);
     } else {
       const Floats clamped =
           hn::Min(hn::Max(hn::IfThenZeroElse(hn::IsNaN(x), x), Splat(-0x1p31F)), Splat(0x1.fffffep30F));
