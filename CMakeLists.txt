@@ -21,6 +21,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(src)
+add_subdirectory(tools/npu-smi)
 include(cmake/cuda.cmake)
 if(FOOTHILL_BUILD_EXAMPLES)
   add_subdirectory(examples/demo)

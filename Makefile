@@ -6,7 +6,7 @@ FUZZ_SECONDS ?= 600
 
 TEST_PACKAGES := libgtest-dev libgmock-dev libbenchmark-dev
 ARM_PACKAGES := g++-aarch64-linux-gnu qemu-user \
-	$(addsuffix :arm64,libhwy-dev libboost-context-dev libgmock-dev libbenchmark-dev)
+	$(addsuffix :arm64,libhwy-dev libboost-context-dev libblis-serial-dev libgmock-dev libbenchmark-dev)
 CLANG_PACKAGES := clang libclang-rt-dev llvm
 # Bochs rounds float16 ties away from zero, where a real processor rounds them to even.
 FLOAT16_TIE_TESTS := Cast.WidensAndNarrows*:RRelu.DrawsTheSameSlopes*:Every*/AddRmsNorm:EveryOperator.*RReluWithNoise

@@ -20,6 +20,16 @@ target_include_directories(foothill_boost SYSTEM INTERFACE ${BOOST_CONTEXT_INCLU
 add_library(foothill_boost_context INTERFACE)
 target_link_libraries(foothill_boost_context INTERFACE foothill_boost -l:libboost_context.a)
 
+# Only its micro-kernels are used, and they too are linked in. Version 0.9 gave them their present arguments.
+find_path(BLIS_INCLUDE_DIR blis.h PATH_SUFFIXES blis-serial blis)
+find_library(BLIS_ARCHIVE libblis.a PATH_SUFFIXES blis-serial)
+if(NOT BLIS_INCLUDE_DIR OR NOT BLIS_ARCHIVE)
+  foothill_missing("BLIS 0.9 or later, as a static library," libblis-serial-dev)
+endif()
+add_library(foothill_blis INTERFACE)
+target_include_directories(foothill_blis SYSTEM INTERFACE ${BLIS_INCLUDE_DIR})
+target_link_libraries(foothill_blis INTERFACE ${BLIS_ARCHIVE})
+
 if(BUILD_TESTING AND NOT TARGET GTest::gmock)
   foothill_missing("GoogleTest" "libgtest-dev and libgmock-dev")
 endif()

@@ -9,9 +9,10 @@ foothill_add_library(foothill_core SOURCES ${core_sources}
   EXPORTS "_ZN8foothill*" "_ZNK8foothill*" "_ZT[ISV]N8foothill*")
 target_include_directories(foothill_core PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> $<BUILD_INTERFACE:foothill_boost>
-  PRIVATE Threads::Threads)
+  PRIVATE foothill_blis Threads::Threads)
 # Plain loops that are left to the compiler to vectorise.
-set_source_files_properties(core/convert.cc core/slot_sums.cc ops/convolution/resize.cc PROPERTIES
+set_source_files_properties(core/convert.cc core/slot_sums.cc ops/convolution/resize.cc
+  ops/attention/engine/attention.cc ops/convolution/convolve.cc ops/matrix/triangular_solve.cc PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math")
 
 foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")
@@ -21,7 +22,10 @@ target_link_libraries(ascendcl PRIVATE foothill_core)
 foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
 foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
 # Kernels interleave independent chains of instructions on purpose, and these two passes of GCC's would undo that.
-target_compile_options(opapi PRIVATE "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
+set(kernel_flags "$<$<CXX_COMPILER_ID:GNU>:-fno-tree-ter;-fno-tree-reassoc>")
+target_compile_options(opapi PRIVATE "${kernel_flags}")
+file(GLOB product_sources core/gemm/*.cc)
+set_source_files_properties(${product_sources} PROPERTIES COMPILE_OPTIONS "${kernel_flags}")
 # A formula is written for one vector, so there it is left to GCC to interleave two.
 file(GLOB formula_sources ops/elementwise/*.cc)
 set_source_files_properties(${formula_sources} PROPERTIES

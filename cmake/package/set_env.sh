@@ -12,6 +12,7 @@ if [ -f "$foothill_root/lib64/libascendcl.so" ]; then
   export NPU_HOST_LIB="$foothill_root/lib64"
   export ASCEND_OPP_PATH="$foothill_root/opp"
 
+  export PATH="$foothill_root/bin${PATH:+:$PATH}"
   export LD_LIBRARY_PATH="$foothill_root/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
   export PKG_CONFIG_PATH="$foothill_root/lib64/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
   export CMAKE_PREFIX_PATH="$foothill_root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"

@@ -158,6 +158,13 @@ void SetThreadCount(int count) {
   dismissed.swap(settings.threads.own);
 }
 
+void SpareCoreForProgram(bool is_busy) {
+  std::unique_lock lock(settings_mutex);
+  const std::shared_ptr<Team> team = settings.threads.own;
+  lock.unlock();
+  if (team) team->SpareCore(is_busy);
+}
+
 void BorrowThreadPool(const foothillThreadPool* pool) {
   Check(pool == nullptr || (pool->threadCount != nullptr && pool->run != nullptr), ACL_ERROR_INVALID_PARAM,
         "pool needs both threadCount and run, but one is null");

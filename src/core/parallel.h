@@ -39,6 +39,9 @@ int64_t TakeLargestChunkCount();
 int ThreadCount();
 void SetThreadCount(int count);
 
+// While the program keeps saying that it is busy queueing work, one of Foothill's threads leaves it a core.
+void SpareCoreForProgram(bool is_busy);
+
 // Loops then run on the application's threads. Null undoes it.
 void BorrowThreadPool(const foothillThreadPool* pool);
 // For Foothill's own threads, which must not enter the application's pool.

@@ -2,6 +2,7 @@
 
 #include <system_error>
 
+#include "core/machine.h"
 #include "core/thread.h"
 
 namespace foothill {
@@ -9,10 +10,13 @@ namespace {
 
 // Long enough to bridge the gap between an operator's loops, or between two operators.
 constexpr std::chrono::microseconds kPatience(200);
+constexpr std::chrono::microseconds kRest(400);
 
 }  // namespace
 
-Team::Team(int size) : size_(size) { helpers_.reserve(size - 1); }
+Team::Team(int size) : size_(size), uses_every_core_(size >= UsableCpuCount(CgroupLimits())) {
+  helpers_.reserve(size - 1);
+}
 
 Team::~Team() {
   {
@@ -25,8 +29,10 @@ Team::~Team() {
 
 void Team::Hire(int helpers) {
   try {
-    while (can_hire_ && std::ssize(helpers_) < helpers)
-      helpers_.push_back(StartThread("foothill-team", [this] { Help(); }));
+    while (can_hire_ && std::ssize(helpers_) < helpers) {
+      const bool spares_core = uses_every_core_ && std::ssize(helpers_) == size_ - 2;
+      helpers_.push_back(StartThread("foothill-team", [this, spares_core] { Help(spares_core); }));
+    }
   } catch (const std::system_error&) {
     can_hire_ = false;  // The process is at its limit, and the threads that exist do the work.
   }
@@ -53,8 +59,22 @@ void Team::Run(int workers, void (*work)(void*) noexcept, void* context) {
   helper_left_.wait(lock, all_left);
 }
 
-void Team::Help() {
+void Team::SpareCore(bool is_needed) {
+  core_is_needed_ = is_needed;
+  if (is_needed) return;
+  { const std::lock_guard lock(rest_mutex_); }
+  core_freed_.notify_one();
+}
+
+// One thread too many does more harm than one too few: whichever is put off its core holds up the others.
+void Team::RestWhileCoreIsNeeded() {
+  std::unique_lock lock(rest_mutex_);
+  while (core_is_needed_.exchange(false)) core_freed_.wait_for(lock, kRest);
+}
+
+void Team::Help(bool spares_core) {
   for (;;) {
+    if (spares_core && core_is_needed_) RestWhileCoreIsNeeded();
     // A helper that finds the mutex taken would sleep, just as work arrives.
     std::unique_lock lock(mutex_, std::defer_lock);
     const auto finds_job = [&] {

@@ -21,6 +21,9 @@ class Team {
   // Calls work(context) on this thread, and on up to workers - 1 helpers that become free before it returns.
   void Run(int workers, void (*work)(void*) noexcept, void* context);
 
+  // If the team would use every core, its last helper rests until this is revoked, or no longer repeated.
+  void SpareCore(bool is_needed);
+
  private:
   struct Job {
     void (*work)(void*) noexcept;
@@ -30,10 +33,15 @@ class Team {
   };
 
   void Hire(int helpers);
-  void Help();
+  void Help(bool spares_core);
+  void RestWhileCoreIsNeeded();
 
   const int size_;
+  const bool uses_every_core_;
   std::atomic<int> vacancies_ = 0;  // of all jobs; it changes under the mutex
+  std::atomic<bool> core_is_needed_ = false;
+  std::mutex rest_mutex_;
+  std::condition_variable core_freed_;
   std::mutex mutex_;
   std::condition_variable posted_;
   std::condition_variable helper_left_;

@@ -72,6 +72,9 @@ int DimensionOf(const Tensor& tensor, int64_t dim, const char* name = "dim");
 void RequireBetween(const char* name, int64_t value, int64_t lowest, int64_t highest = kMaxExtent);
 void RequireEntries(const char* name, const Dims& values, int64_t count, const char* reason);
 
+// It picks the card's precision. Foothill always computes in float32.
+inline void RequireCubeMathType(int8_t type) { RequireBetween("cubeMathType", type, 0, 3); }
+
 // For rules that only a reference page's parameter table states. A CPU has no need of them, but the card may.
 void InStrictMode(FunctionRef<void()> checks);
 

@@ -36,6 +36,19 @@ Tensor Tensor::Split(int dim, int64_t outer, int64_t inner) const {
   return view;
 }
 
+Tensor Tensor::Untiled() const {
+  Tensor view = *this;
+  if (format_ == ACL_FORMAT_FRACTAL_NZ) view.format_ = ACL_FORMAT_ND;
+  return view;
+}
+
+Tensor Tensor::Transposed() const {
+  Tensor view = *this;
+  std::swap(view.layout_.sizes[rank() - 2], view.layout_.sizes[rank() - 1]);
+  std::swap(view.layout_.strides[rank() - 2], view.layout_.strides[rank() - 1]);
+  return view;
+}
+
 Tensor Tensor::Repeated(int dim, int64_t count) const {
   Tensor view = *this;
   view.layout_.sizes.insert(view.layout_.sizes.begin() + dim, count);

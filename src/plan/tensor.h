@@ -38,6 +38,10 @@ class Tensor {
   Tensor Split(int dim, int64_t outer, int64_t inner) const;
   // Inserts a dimension along which every element is the same.
   Tensor Repeated(int dim, int64_t count) const;
+  // For a product's weight. Tiling one changes nothing here, so the tag FRACTAL_NZ is dropped.
+  Tensor Untiled() const;
+  // Swaps the last two dimensions.
+  Tensor Transposed() const;
   // Rank 0 becomes rank 1.
   Tensor AtLeast1d() const { return rank() > 0 ? *this : Repeated(0, 1); }
 

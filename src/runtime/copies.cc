@@ -10,7 +10,6 @@
 #include "core/layout.h"
 #include "core/overlap.h"
 #include "core/parallel.h"
-#include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
@@ -105,8 +104,8 @@ void ByteCopy::Run() const {
   });
 }
 
-std::shared_ptr<TaskDetails> ByteCopy::Details() const {
-  if (!Diagnostics::Get().needs_task_details() || height_ == 0) return nullptr;
+std::shared_ptr<TaskDetails> ByteCopy::Details(const Stream& stream) const {
+  if (!stream.needs_details() || height_ == 0) return nullptr;
   auto details = std::make_shared<TaskDetails>();
   details->arguments = Concat(width_ * height_, " bytes, ", kKinds[kind_].name);
   details->bytes_moved = 2 * width_ * height_;
@@ -126,8 +125,8 @@ void ByteCopy::Feed(GpuQueue& queue) const {
 
 void ByteCopy::Enqueue(const char* call, Stream& stream) const {
   if (height_ == 0) return;
-  const bool reads_now = stream.is_asynchronous() && from_host() && !FindBlock(src_);
-  const auto details = Details();
+  const bool reads_now = stream.is_asynchronous() && from_host() && !FindBlock(src_) && !stream.capture();
+  const auto details = Details(stream);
   if (details && reads_now) details->accesses.pop_back();
   if (GpuQueue* queue = stream.gpu_queue())
     return stream.Enqueue(
@@ -159,8 +158,8 @@ void ByteFill::Run() const {
                  [&](int64_t begin, int64_t end) { std::memset(dst_ + begin, value_, end - begin); });
 }
 
-std::shared_ptr<TaskDetails> ByteFill::Details() const {
-  if (!Diagnostics::Get().needs_task_details() || count_ == 0) return nullptr;
+std::shared_ptr<TaskDetails> ByteFill::Details(const Stream& stream) const {
+  if (!stream.needs_details() || count_ == 0) return nullptr;
   return std::make_shared<TaskDetails>(
       TaskDetails{Concat(count_, " bytes"), "", count_, {Access::Bytes("devPtr", dst_, count_, true)}});
 }
@@ -180,12 +179,12 @@ void ByteFill::Enqueue(const char* call, Stream& stream) const {
     if (count_ > 0 && !FindBlock(dst_)) CheckOnDevice(kInvalid, "devPtr", dst_);
     CheckOnGpu(kInvalid, "devPtr", dst_, stream.device());
     return stream.Enqueue(
-        {.call = call, .work = [&] { Feed(*queue); }, .feeds_gpu = true, .details = Details()});
+        {.call = call, .work = [&] { Feed(*queue); }, .feeds_gpu = true, .details = Details(stream)});
   }
   stream.Enqueue({.call = call,
                   .work = [fill = *this] { fill.Run(); },
                   .writes_ordinary_memory = !FindBlock(dst_),
-                  .details = Details()});
+                  .details = Details(stream)});
 }
 
 }  // namespace foothill

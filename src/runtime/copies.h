@@ -18,7 +18,7 @@ class ByteCopy {
 
   void Run() const;
   // Null unless a diagnostic needs them.
-  std::shared_ptr<TaskDetails> Details() const;
+  std::shared_ptr<TaskDetails> Details(const Stream& stream) const;
   // A host source that is not pinned is read before this returns, because callers reuse it at once.
   void Enqueue(const char* call, Stream& stream) const;
 
@@ -49,7 +49,7 @@ class ByteFill {
 
   void Run() const;
   // Null unless a diagnostic needs them.
-  std::shared_ptr<TaskDetails> Details() const;
+  std::shared_ptr<TaskDetails> Details(const Stream& stream) const;
   void Enqueue(const char* call, Stream& stream) const;
 
  private:

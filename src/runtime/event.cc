@@ -26,6 +26,9 @@ struct Event::Mark {
     return std::chrono::duration<float, std::milli>(time - start.time).count();
   }
 
+  // A record in a capture only links that capture's streams, and is never reached.
+  std::shared_ptr<Capture> capture;
+  Capture::Position position;
   ordering::Horizon horizon;
   std::unique_ptr<GpuMark> on_gpu;  // On the CUDA device it replaces what follows.
   Progress reached;
@@ -50,7 +53,12 @@ void Event::Record(Stream& stream) {
     mark->failure = mark->failures->Peek();
     mark->reached.Advance();
   };
-  stream.Enqueue({.call = "aclrtRecordEvent", .work = reach, .survives_discard = true, .feeds_gpu = true});
+  mark->capture = stream.capture();
+  if (mark->capture) {
+    mark->position = mark->capture->PositionOf(stream.identity().number);
+  } else {
+    stream.Enqueue({.call = "aclrtRecordEvent", .work = reach, .survives_discard = true, .feeds_gpu = true});
+  }
   const std::lock_guard lock(mutex_);
   latest_ = std::move(mark);
 }
@@ -60,8 +68,12 @@ void Event::Reset() {
   latest_ = nullptr;
 }
 
-std::shared_ptr<const Event::Mark> Event::Latest() const {
+std::shared_ptr<const Event::Mark> Event::Latest(bool may_be_in_open_capture) const {
   const std::lock_guard lock(mutex_);
+  Check(!latest_ || !latest_->capture || (may_be_in_open_capture && !latest_->capture->has_ended()),
+        ACL_ERROR_RT_EVENT_CAPTURED,
+        "the event was recorded during a capture, so only a stream can wait for it, and only until that "
+        "capture ends");
   return latest_;
 }
 
@@ -73,7 +85,11 @@ void Event::Synchronize() const {
 }
 
 void Event::MakeStreamWait(Stream& stream) const {
-  if (auto mark = Latest()) {
+  if (auto mark = Latest(true)) {
+    if (mark->capture) {
+      stream.Join(mark->capture);
+      return mark->capture->Follow(stream.identity().number, mark->position);
+    }
     stream.is_asynchronous() ? ordering::StreamWaits(stream.identity().number, mark->horizon)
                              : ordering::HostWaited(mark->horizon);
     GpuQueue* queue = stream.gpu_queue();

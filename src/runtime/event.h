@@ -30,7 +30,7 @@ class Event {
  private:
   struct Mark;
 
-  std::shared_ptr<const Mark> Latest() const;
+  std::shared_ptr<const Mark> Latest(bool may_be_in_open_capture = false) const;
 
   mutable std::mutex mutex_;
   std::shared_ptr<const Mark> latest_;

@@ -106,7 +106,6 @@ std::byte* PlaceScratch(const Executor& executor, const Arguments& arguments, vo
 std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const Arguments& arguments,
                                        const void* scratch) {
   const Diagnostics& diagnostics = Diagnostics::Get();
-  if (!diagnostics.needs_task_details()) return nullptr;
   auto details = std::make_shared<TaskDetails>();
   details->accesses.reserve(arguments.size() + 1);
   if (scratch != nullptr)
@@ -155,8 +154,8 @@ std::function<void()> WorkOnGpu(const std::shared_ptr<Executor>& executor, std::
   };
 }
 
-Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size,
-                  const Stream& stream) {
+Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t workspace_size,
+          const Stream& stream) {
   Arguments arguments;
   for (const Executor::Argument& argument : executor->arguments) arguments.emplace_back(argument);
   if (const auto& pair = executor->expendable)
@@ -176,7 +175,7 @@ Stream::Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, ui
                          : WorkOnCpu(executor, scratch, std::move(frame)),
           .writes_ordinary_memory = writes_ordinary_memory,
           .feeds_gpu = on_gpu,
-          .details = DetailsOf(*executor, arguments, scratch)};
+          .details = stream.needs_details() ? DetailsOf(*executor, arguments, scratch) : nullptr};
 }
 
 }  // namespace

@@ -31,6 +31,8 @@ constexpr std::array kKinds = {
     RuntimeKind("aclrtContext"),
     RuntimeKind("aclrtStream"),
     RuntimeKind("aclrtEvent"),
+    RuntimeKind("aclmdlRI"),
+    RuntimeKind("aclrtDrvMemHandle"),
     DescriptorKind("aclTensor"),
     DescriptorKind("aclScalar"),
     DescriptorKind("aclIntArray"),
@@ -55,7 +57,7 @@ class Table {
 
   // The caller holds `mutex`.
   Objects::iterator Locate(HandleKind kind, const char* name, const void* handle) {
-    if (kind <= HandleKind::kEvent) RequireOwnDevices();
+    if (kind <= HandleKind::kPhysicalMemory) RequireOwnDevices();
     const auto value = reinterpret_cast<uint64_t>(handle);
     if (const auto found = objects.find(value); found != objects.end()) return found;
 

@@ -12,6 +12,8 @@ enum class HandleKind : uint8_t {
   kContext,
   kStream,
   kEvent,
+  kGraph,
+  kPhysicalMemory,
   kTensor,
   kScalar,
   kIntArray,

@@ -31,7 +31,7 @@ constexpr size_t kQuarantinedBytes = size_t{64} << 30;  // Addresses only: large
 
 struct Allocation {
   MemoryBlock block;
-  std::shared_ptr<Pages> pages;  // null if the memory is CUDA's
+  std::shared_ptr<Pages> pages;  // null if the memory is CUDA's, or reserved
 };
 
 struct Heap {
@@ -53,6 +53,7 @@ struct Heap {
   ForkSafeMutex mutex;
   std::map<uintptr_t, Allocation> allocations;
   size_t used = 0;
+  std::atomic<uint64_t> releases = 0;
   std::deque<uintptr_t> quarantine;
   size_t quarantined_bytes = 0;
 };
@@ -150,6 +151,8 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
   Check(allocation != nullptr, ACL_ERROR_RT_PARAM_INVALID, name, " (", pointer, ") did not come from ",
         AllocatorName(kind), UsesCuda() ? ", or has been freed" : ", or was freed long ago");
   MemoryBlock& block = allocation->block;
+  Check(!block.is_reserved, ACL_ERROR_RT_INVALID_MEMORY_TYPE, name,
+        " came from aclrtReserveMemAddress, not from ", AllocatorName(kind));
   Check(!block.freed, ACL_ERROR_RT_PARAM_INVALID, name, " (", pointer, ") has already been freed");
   const size_t offset = reinterpret_cast<uintptr_t>(pointer) - block.begin;
   Check(offset == 0, ACL_ERROR_RT_PARAM_INVALID, name, " points ", offset,
@@ -165,12 +168,35 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
   heap.quarantine.push_back(block.begin);
   heap.quarantined_bytes += block.padded_size;
   block.freed = true;
+  ++heap.releases;
   heap.used -= block.padded_size;
   const std::shared_ptr<Pages> pages = allocation->pages;
   heap.ShrinkQuarantine(spare_addresses);
   lock.unlock();
   pages->GiveBackContents();
 }
+
+void ReplaceBlocks(uintptr_t begin, size_t size, const std::vector<MemoryBlock>& blocks) {
+  std::map<uintptr_t, Allocation> added;
+  for (const MemoryBlock& block : blocks) added.emplace(block.begin, Allocation{block, nullptr});
+  const std::lock_guard lock(heap.mutex);
+  heap.allocations.erase(heap.allocations.lower_bound(begin), heap.allocations.lower_bound(begin + size));
+  heap.allocations.merge(added);
+  ++heap.releases;
+}
+
+void Charge(size_t size) {
+  const std::lock_guard lock(heap.mutex);
+  CheckUnallocated(size);
+  heap.used += size;
+}
+
+void Refund(size_t size) {
+  const std::lock_guard lock(heap.mutex);
+  heap.used -= size;
+}
+
+uint64_t ReleaseCount() { return heap.releases; }
 
 std::optional<MemoryBlock> FindBlock(const void* address) {
   const std::lock_guard lock(heap.mutex);
@@ -181,12 +207,16 @@ std::optional<MemoryBlock> FindBlock(const void* address) {
 bool CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end) {
   const std::optional<MemoryBlock> block = FindBlock(pointer);
   if (!block) return false;
-  Check(!block->freed, code, name, " points into memory that has been freed");
+  Check(!block->freed, code, name,
+        block->is_reserved ? " points to reserved addresses at which nothing is mapped"
+                           : " points into memory that has been freed");
   const auto offset = static_cast<int64_t>(reinterpret_cast<uintptr_t>(pointer) - block->begin);
-  Check(offset + begin >= 0, code, name, " starts ", -(offset + begin), " bytes before its allocation");
+  Check(offset + begin >= 0, code, name, " starts ", -(offset + begin), " bytes before its ",
+        block->is_reserved ? "mapped range" : "allocation");
   if (offset + end <= static_cast<int64_t>(block->size)) return true;
   const auto overrun = [&] {
-    return Concat(name, " reaches to byte ", offset + end, " of an allocation of ", block->size, " bytes");
+    return Concat(name, " reaches to byte ", offset + end, " of ",
+                  block->is_reserved ? "a mapped range" : "an allocation", " of ", block->size, " bytes");
   };
   if (offset + end > static_cast<int64_t>(block->padded_size)) Fail(code, overrun());
   static std::atomic<bool> warned = false;
@@ -233,7 +263,7 @@ LiveBlocks LiveBlocksOf(MemoryKind kind) {
   LiveBlocks live;
   for (const auto& entry : heap.allocations) {
     const MemoryBlock& block = entry.second.block;
-    if (block.freed || block.kind != kind) continue;
+    if (block.freed || block.is_reserved || block.kind != kind) continue;
     ++live.count;
     live.bytes += block.size;
   }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace foothill {
 
@@ -17,6 +18,7 @@ struct MemoryBlock {
   MemoryKind kind;
   int32_t device = 0;  // for GPU memory
   bool freed = false;
+  bool is_reserved = false;  // Then it is a run of mappings, or if `freed`, the addresses between two runs.
 };
 
 const char* AllocatorName(MemoryKind kind);
@@ -25,6 +27,14 @@ const char* AllocatorName(MemoryKind kind);
 void* Allocate(MemoryKind kind, size_t size, size_t extra_padding);
 // Waits for all queued work first.
 void Free(MemoryKind kind, const char* name, void* pointer);
+
+// For virtual memory. Replaces the blocks that lie within `size` bytes of `begin`.
+void ReplaceBlocks(uintptr_t begin, size_t size, const std::vector<MemoryBlock>& blocks);
+// Counts memory as used although no block holds it, and undoes that.
+void Charge(size_t size);
+void Refund(size_t size);
+// Rises whenever a block ends.
+uint64_t ReleaseCount();
 
 // The block that holds the address, padding included. Recently freed blocks are found too.
 std::optional<MemoryBlock> FindBlock(const void* address);

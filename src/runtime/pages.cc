@@ -21,11 +21,11 @@ size_t NextStagger() {
   return count++ * 11 * Pages::kAlignment % (64 << 10);
 }
 
-// Keeps exactly `size` bytes. A ragged end then stays on small pages, and the slack costs no addresses.
-char* MapAligned(size_t size, size_t alignment) {
+}  // namespace
+
+char* MapAligned(size_t size, size_t alignment, int protection) {
   const size_t slack = alignment - PageSize();
-  void* mapped =
-      mmap(nullptr, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* mapped = mmap(nullptr, size + slack, protection, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
   const size_t head = -reinterpret_cast<uintptr_t>(mapped) % alignment;
   char* aligned = static_cast<char*>(mapped) + head;
@@ -33,8 +33,6 @@ char* MapAligned(size_t size, size_t alignment) {
   if (head < slack) munmap(aligned + size, slack - head);
   return aligned;
 }
-
-}  // namespace
 
 Pages::Pages(size_t size) {
   if (size < kSmallestMapped) {
@@ -44,7 +42,7 @@ Pages::Pages(size_t size) {
   const bool huge = size >= kHugePage;
   const size_t stagger = huge ? NextStagger() : 0;
   mapping_size_ = RoundUp(stagger + size, PageSize());
-  mapping_ = MapAligned(mapping_size_, huge ? kHugePage : PageSize());
+  mapping_ = MapAligned(mapping_size_, huge ? kHugePage : PageSize(), PROT_READ | PROT_WRITE);
   if (mapping_ == nullptr) return;
   if (huge) madvise(mapping_, mapping_size_, MADV_HUGEPAGE);
   data_ = mapping_ + stagger;

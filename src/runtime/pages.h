@@ -4,6 +4,10 @@
 
 namespace foothill {
 
+// Maps exactly `size` bytes, so that a ragged end stays on small pages and the slack costs no addresses. Null
+// if the system refuses.
+char* MapAligned(size_t size, size_t alignment, int protection);
+
 // Owns the bytes of one block of device or pinned memory.
 class Pages {
  public:

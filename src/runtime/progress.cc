@@ -5,10 +5,12 @@
 namespace foothill {
 
 void Progress::Advance() {
-  ++value_;
-  if (sleepers_ == 0) return;
-  // A waiter that has seen the old value holds the mutex until it sleeps.
-  { const std::lock_guard lock(mutex_); }
+  if (++value_ < nearest_target_) return;
+  {
+    // A waiter that has seen the old value holds the mutex until it sleeps.
+    const std::lock_guard lock(mutex_);
+    nearest_target_ = UINT64_MAX;
+  }
   advanced_.notify_all();
 }
 
@@ -20,14 +22,13 @@ bool Progress::WaitUntil(uint64_t target, Timeout timeout) const {
   if (SpinUntil(reached, std::chrono::microseconds(40))) return true;
 
   std::unique_lock lock(mutex_);
-  ++sleepers_;
-  if (timeout) {
-    advanced_.wait_until(lock, start + *timeout, reached);
-  } else {
-    advanced_.wait(lock, reached);
-  }
-  --sleepers_;
-  return reached();
+  const auto reached_or_noted = [&] {
+    if (target < nearest_target_) nearest_target_ = target;
+    return reached();
+  };
+  if (timeout) return advanced_.wait_until(lock, start + *timeout, reached_or_noted);
+  advanced_.wait(lock, reached_or_noted);
+  return true;
 }
 
 }  // namespace foothill

@@ -20,8 +20,8 @@ class Progress {
   bool WaitUntil(uint64_t target, Timeout timeout = std::nullopt) const;
 
  private:
-  alignas(64) std::atomic<uint64_t> value_ = 0;  // Waiters spin on its cache line.
-  mutable std::atomic<int> sleepers_ = 0;
+  alignas(64) std::atomic<uint64_t> value_ = 0;                // Waiters spin on its cache line.
+  mutable std::atomic<uint64_t> nearest_target_ = UINT64_MAX;  // of any sleeper
   mutable std::mutex mutex_;
   mutable std::condition_variable advanced_;
 };

@@ -11,6 +11,9 @@
 namespace foothill {
 
 namespace {
+// A program that has queued this many tasks without waiting is taken to be busy queueing more.
+constexpr uint64_t kLongBurst = 16;
+
 // Created streams count from 1, as people would; null streams are numbered out of their way.
 std::atomic<uint64_t> next_number = 1;
 std::atomic<uint64_t> next_null_number = 1000000000;
@@ -24,13 +27,37 @@ Stream::Stream(Mode mode, int32_t device, aclrtContext context)
       gpu_queue_(UsesCuda() ? CurrentAccelerator()->NewQueue(GpuOf(device)) : nullptr) {}
 
 Stream::~Stream() {
+  if (const auto open = capture(); open && open->origin() == identity_.number) open->Abandon();
   Retire();
   failures_->PrintUnlessTold();
 }
 
+std::shared_ptr<Capture> Stream::capture() const {
+  if (!was_ever_captured_) return nullptr;
+  const std::lock_guard lock(capture_mutex_);
+  return capture_->has_ended() ? nullptr : capture_;
+}
+
+void Stream::Join(std::shared_ptr<Capture> capture) {
+  RequireCpuDevice("graph capture");
+  Check(is_asynchronous(), ACL_ERROR_RT_FEATURE_NOT_SUPPORT,
+        "stream is the null stream, but only one from aclrtCreateStream can be captured");
+  const std::lock_guard lock(capture_mutex_);
+  Check(!capture_ || capture_ == capture || capture_->has_ended(), ACL_ERROR_RT_STREAM_CAPTURED,
+        "stream is already being captured");
+  capture_ = std::move(capture);
+  was_ever_captured_ = true;
+}
+
+bool Stream::needs_details() const { return Diagnostics::Get().needs_task_details() || capture(); }
+
 void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   const Diagnostics& diagnostics = Diagnostics::Get();
   if (gpu_queue_ && !task.feeds_gpu) RequireCpuDevice("work for the host, such as an Ascend C kernel,");
+  if (const auto open = capture()) {
+    on_accepted();
+    return open->Add(identity_.number, std::move(task));
+  }
   std::unique_lock entry(entry_mutex_, std::defer_lock);
   if (mode_ != Mode::kOnAllCallers) entry.lock();
   if (!gpu_queue_ && is_asynchronous() && !worker_.joinable())
@@ -50,12 +77,14 @@ void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   }
   queued_.Advance();
   entry.unlock();
+  if (++burst_ % kLongBurst == 0) SpareCoreForProgram(true);
   // Not Await: strict mode should still report what would go wrong without this variable.
   if (diagnostics.blocking && Drain()) ReportFailure();
 }
 
 bool Stream::Drain(Progress::Timeout timeout) const {
   if (gpu_queue_) return gpu_queue_->Drain(timeout);
+  if (burst_.exchange(0) >= kLongBurst) SpareCoreForProgram(false);
   return KernelScope::IsActive() || finished_.WaitUntil(queued_.value(), timeout);
 }
 

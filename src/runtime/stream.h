@@ -13,6 +13,7 @@
 #include "core/error.h"
 #include "core/function_ref.h"
 #include "runtime/accelerator.h"
+#include "runtime/capture.h"
 #include "runtime/diagnostics/observer.h"
 #include "runtime/failure_slot.h"
 #include "runtime/handle_table.h"
@@ -36,17 +37,6 @@ class Stream {
     kOnAllCallers  // The host stream: the same, but callers do not wait for each other.
   };
 
-  struct Task {
-    const char* call;  // the C function that queued it; a string that is never freed
-    std::function<void()> work;
-    bool survives_discard = false;  // for tasks that others wait on
-    // Memory that is neither device nor pinned may change before the task ends.
-    bool writes_ordinary_memory = false;
-    int64_t held_bytes = 0;                      // of data that `work` owns
-    bool feeds_gpu = false;                      // The CUDA device refuses other tasks.
-    std::shared_ptr<const TaskDetails> details;  // optional
-  };
-
   Stream(Mode mode, int32_t device, aclrtContext context);
   ~Stream();
   Stream(const Stream&) = delete;
@@ -58,6 +48,12 @@ class Stream {
   bool is_asynchronous() const { return !identity_.is_null_stream; }
   // Null on the CPU device.
   GpuQueue* gpu_queue() const { return gpu_queue_.get(); }
+
+  // While it has a capture, tasks go there and do not run.
+  std::shared_ptr<Capture> capture() const;
+  void Join(std::shared_ptr<Capture> capture);
+  // Whether tasks should come with their details.
+  bool needs_details() const;
 
   // A task must not own its stream, nor wait for it. `on_accepted` runs once strict mode can no longer refuse
   // the task.
@@ -101,6 +97,11 @@ class Stream {
   std::atomic<uint64_t> last_ordinary_write_ = 0;
   std::atomic<int64_t> held_bytes_ = 0;
   std::atomic<bool> discarding_ = false;
+  mutable std::atomic<uint64_t> burst_ = 0;  // the tasks queued since the program last waited
+
+  mutable std::mutex capture_mutex_;
+  std::shared_ptr<Capture> capture_;
+  std::atomic<bool> was_ever_captured_ = false;
 
   std::mutex tasks_mutex_;
   std::deque<Task> tasks_;

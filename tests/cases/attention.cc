@@ -1,46 +1,261 @@
-#include "aclnnop/aclnn_rotary_position_embedding.h"
+#include <algorithm>
+#include <numeric>
+
+#include "aclnnop/aclnn_fused_infer_attention_score_v2.h"
+#include "aclnnop/aclnn_fused_infer_attention_score_v4.h"
+#include "aclnnop/aclnn_prompt_flash_attention_v3.h"
 #include "support/registry.h"
 
 namespace foothill::test {
 namespace {
 
-void Rotary(Case& c) {
-  const int64_t half = (c.shape().back() + 1) / 2;
-  const Dims shape = With(c.shape(), c.rank() - 1, 2 * half);
-  const int64_t mode = c.Setting("mode", c.Draw(0, 1));
-  const Dims table = c.Setting("table", c.Draw(0, 1) == 0 ? shape : With(BroadcastableTo(c, shape), 0, 1));
-  const aclDataType table_type = c.Vary({c.dtype(), c.dtype(), ACL_FLOAT});
-  Argument& x = c.Input("x", c.dtype(), shape);
-  Argument& cos = c.Input("cos", table_type, table);
-  Argument& sin = c.Input("sin", table_type, table);
-  Argument& out = c.Output("out", c.dtype(), shape);
-  c.Call({x, cos, sin, c.Integer("mode", mode), out});
-  c.Reference([&, half, mode] {
-    ForEachIndex(x.shape(), [&](const Dims& at, int64_t i) {
-      const bool is_first = mode == 0 ? at.back() < half : at.back() % 2 == 0;
-      const int64_t distance = mode == 0 ? half : 1;
-      const double rotated = is_first ? -x[i + distance] : x[i - distance];
-      out.Expect(i, Real(x[i] * cos[cos.IndexOf(at)]) + rotated * sin[sin.IndexOf(at)]);
+enum class Form { kPrompt, kV2, kV4 };
+
+// A tensor of heads in one of the layouts.
+struct Arranged {
+  Arranged(std::string layout, int64_t batches, int64_t heads, int64_t tokens, int64_t width)
+      : letters(std::move(layout)) {
+    const std::map<char, int64_t> sizes = {{'B', batches}, {'N', heads}, {'S', tokens},
+                                           {'T', tokens},  {'D', width}, {'H', heads * width}};
+    for (const char letter : letters) shape.push_back(sizes.at(letter));
+    const Dims strides = DenseStrides(shape);
+    const auto stride_of = [&](const char* choices) {
+      return letters.find_first_of(choices) < strides.size() ? strides[letters.find_first_of(choices)] : 0;
+    };
+    steps = {stride_of("B"), letters == "BSH" ? width : stride_of("N"), stride_of("ST")};
+  }
+
+  int64_t At(int64_t batch, int64_t head, int64_t token) const {
+    return batch * steps[0] + head * steps[1] + token * steps[2];
+  }
+
+  std::string letters;
+  Dims shape, steps;
+};
+
+// The lengths of the sequences, and where they start among joined ones.
+struct Lengths {
+  Lengths(Case& c, int64_t sequences, int64_t longest, bool varies) {
+    for (int64_t i = 0; i < sequences; ++i) {
+      each.push_back(varies && c.OnceIn(2) ? c.Draw(0, longest) : longest);
+      ends.push_back(total += each.back());
+    }
+  }
+
+  int64_t Start(int64_t sequence, bool are_joined) const {
+    return are_joined ? ends[sequence] - each[sequence] : 0;
+  }
+
+  Dims each, ends;
+  int64_t total = 0;
+};
+
+// The subject's shape is [sequences, heads, queries, width].
+struct Attention {
+  Attention(Case& c, Form form)
+      : sequences(std::min<int64_t>(c.shape()[0], 4)),
+        group(c.Setting("group", c.Vary({2, 1, 3, 7}))),
+        key_heads(c.Setting("key heads", std::clamp<int64_t>(c.shape()[1], 1, 2))),
+        heads(group * key_heads),
+        queries(c.Setting("queries", c.OnceIn(4) ? 1 : std::min<int64_t>(c.shape()[2], 150))),
+        width(std::clamp<int64_t>(c.shape()[3], 1, 130)),
+        value_width(c.OnceIn(4) ? c.Draw(1, 70) : width),
+        keys(c.Setting("keys", std::min<int64_t>(
+                                   c.Vary({9, 1, 0, 40, 257, 600}),
+                                   2 + 1500000 / (1 + sequences * heads * queries * (width + value_width))))),
+        layout(sequences == 0
+                   ? "BSH"
+                   : c.Vary({"BSND", "BSH", "BNSD", "TND", "TND", "BNSD_BSND", "NTD_TND", "BSH_NBSD"})),
+        are_joined(std::string(layout).find('T') != std::string::npos),
+        block_size(form != Form::kPrompt && sequences > 0 && c.OnceIn(3) ? c.Pick({16, 5, 384}) : 0),
+        has_lengths(are_joined || block_size > 0 || c.OnceIn(2)),
+        query_lengths(c, sequences, queries, has_lengths),
+        key_lengths(c, sequences, keys, has_lengths),
+        mode(c.Setting("mode", c.Vary({0, 0, 1, 2, 3, 4}))),
+        before(c.Vary({5, 300, 0})),
+        after(c.Vary<int64_t>({0, 3, -before})),
+        scale(c.Vary({0.125, -0.25, 1.0})),
+        pages_each(block_size > 0 ? keys / block_size + 1 : 0),
+        q(Arrange(InputLetters(), heads, query_lengths, queries, width)),
+        o(Arrange(std::string(layout).substr(std::string(layout).find('_') + 1), heads, query_lengths,
+                  queries, value_width)),
+        l(Arrange(are_joined ? "TND" : "BNSD", heads, query_lengths, queries, 1)),
+        k(ArrangeCache(block_size > 0 ? c.Pick({"BSH", "BNSD"}) : InputLetters(), width)),
+        v(ArrangeCache(k.letters, value_width)) {}
+
+  std::string InputLetters() const { return std::string(layout).substr(0, std::string(layout).find('_')); }
+  Arranged Arrange(const std::string& letters, int64_t count, const Lengths& lengths, int64_t tokens,
+                   int64_t size) const {
+    return {letters, sequences, count, are_joined ? lengths.total : tokens, size};
+  }
+  Arranged ArrangeCache(const std::string& letters, int64_t size) const {
+    return block_size > 0 ? Arranged(letters, sequences * pages_each + 1, key_heads, block_size, size)
+                          : Arrange(letters, key_heads, key_lengths, keys, size);
+  }
+
+  int64_t CacheAt(const Arranged& cache, int64_t sequence, int64_t head, int64_t j) const {
+    if (block_size > 0)
+      return cache.At(table->Integer(sequence * pages_each + j / block_size), head / group, j % block_size);
+    return cache.At(sequence, head / group, key_lengths.Start(sequence, are_joined) + j);
+  }
+
+  bool Sees(const Dims& at) const {
+    const int64_t i = at[2], j = at[3], lag = key_lengths.each[at[0]] - query_lengths.each[at[0]];
+    if (mode == 2) return j <= i || (queries == 1 && !are_joined);
+    if (mode == 3) return j <= i + lag;
+    if (mode == 4) return j >= i + lag - before && j <= i + lag + after;
+    return mask == nullptr || (*mask)[mask->IndexOf(mask->shape().size() == 3 ? Dims{at[0], i, j} : at)] == 0;
+  }
+
+  void Expect(const std::vector<double>& qs, const std::vector<double>& ks, const std::vector<double>& vs,
+              int64_t sequence, int64_t head, int64_t i) const {
+    const int64_t token = query_lengths.Start(sequence, are_joined) + i;
+    const int64_t count = i < query_lengths.each[sequence] ? key_lengths.each[sequence] : 0;
+    std::vector<double> scores(count, -HUGE_VAL);
+    double largest = -1e300, spread = 1;
+    for (int64_t j = 0; j < count; ++j) {
+      const Dims at = {sequence, head, i, j};
+      const double added = shift != nullptr ? (*shift)[shift->IndexOf(at)] : 0;
+      if (!Sees(at) || added == -HUGE_VAL) continue;
+      Real dot;
+      for (int64_t d = 0, a = q.At(sequence, head, token), b = CacheAt(k, sequence, head, j); d < width; ++d)
+        dot += qs[a + d] * ks[b + d];
+      scores[j] = dot.value * scale + added;
+      largest = std::max(largest, scores[j]);
+      spread =
+          std::max(spread, dot.magnitude * std::abs(scale) / 20);  // A score's rounding scales its weight.
+    }
+    Reals sums(value_width);
+    double total = 0;
+    for (int64_t j = 0; j < count; ++j) {
+      const double weight = std::exp(scores[j] - largest);
+      total += weight;
+      for (int64_t d = 0, b = CacheAt(v, sequence, head, j); d < value_width && weight > 0; ++d)
+        sums[d] += weight * vs[b + d];
+    }
+    for (int64_t d = 0; d < value_width; ++d)
+      out->Expect(o.At(sequence, head, token) + d,
+                  total > 0 ? Real(sums[d].value, sums[d].magnitude * spread) / total : Real());
+    if (log_sums != nullptr)
+      log_sums->Expect(l.At(sequence, head, token), {largest + std::log(total), spread + std::abs(largest)});
+  }
+
+  int64_t sequences, group, key_heads, heads, queries, width, value_width, keys;
+  const char* layout;
+  bool are_joined;
+  int64_t block_size;
+  bool has_lengths;
+  Lengths query_lengths, key_lengths;
+  int64_t mode, before, after;
+  double scale;
+  int64_t pages_each;
+  Arranged q, o, l, k, v;
+  Argument* shift = nullptr;
+  Argument* mask = nullptr;
+  Argument* table = nullptr;
+  Argument* out = nullptr;
+  Argument* log_sums = nullptr;
+};
+
+void AddMasks(Case& c, Attention& a) {
+  const int64_t spare = c.Vary({0, 0, 3});
+  const auto some = [&](int64_t size) { return c.OnceIn(2) ? 1 : size; };
+  if (c.Setting("shift", c.Vary({1, 0})) == 1) {
+    a.shift = &c.Input("pseShift", c.dtype(),
+                       {some(a.sequences), some(a.heads), a.queries + spare, a.keys + spare});
+    a.shift->required = false;
+    // As llama.cpp hides the future, and the unused end of its cache.
+    const int64_t lag = c.OnceIn(2) ? c.Draw(-2, a.keys) : a.keys;
+    ForEachIndex(a.shift->shape(), [&](const Dims& at, int64_t i) {
+      if (at[3] > at[2] + lag) a.shift->tensor->Set(i, -HUGE_VAL);
+    });
+  }
+  if (a.mode >= 2) {
+    c.LayOut("attenMask", {.strides = {0, 0}});
+    a.mask = &c.Input("attenMask", ACL_BOOL, {2048, 2048});
+  } else if (a.mode == 1 || c.OnceIn(2)) {
+    const Dims scores = {a.queries + spare, a.keys + spare};
+    const Dims shape =
+        c.Pick<Dims>({{some(a.sequences), scores[0], scores[1]},
+                      {some(a.sequences), some(a.heads), scores[0], scores[1]},
+                      a.queries > 1 && !a.has_lengths ? scores : Dims{1, scores[0], scores[1]}});
+    a.mask = &c.Input("attenMask", c.Pick({ACL_BOOL, ACL_INT8, ACL_UINT8}), shape, {-1, 1});
+  }
+}
+
+void Attend(Case& c, Form form) {
+  Attention a(c, form);
+  const bool takes_lists = form != Form::kPrompt;
+  Argument& query = c.Input("query", c.dtype(), a.q.shape);
+  Argument& key = c.Input(takes_lists ? "key[0]" : "key", c.dtype(), a.k.shape);
+  Argument& value = c.Input(takes_lists ? "value[0]" : "value", c.dtype(), a.v.shape);
+  AddMasks(c, a);
+  if (a.block_size > 0)
+    a.table = &c.Input("blockTable", ACL_INT32, {a.sequences, a.pages_each},
+                       {0, static_cast<double>(a.sequences * a.pages_each)});
+  a.out = &c.Output("attentionOut", c.dtype(), a.o.shape);
+  if (takes_lists && c.Setting("log sums", c.Vary({1, 0})) == 1)
+    a.log_sums = &c.Output("softmaxLse", ACL_FLOAT, a.l.shape);
+
+  const auto given = [](Argument* argument) {
+    return argument != nullptr ? Case::Passed(*argument) : nullptr;
+  };
+  std::vector<Case::Passed> passed = {
+      query,
+      takes_lists ? c.List("key", {&key}) : key,
+      takes_lists ? c.List("value", {&value}) : value,
+      given(a.shift),
+      given(a.mask),
+      given(a.has_lengths
+                ? &c.IntArray("actualSeqLengths", a.are_joined ? a.query_lengths.ends : a.query_lengths.each)
+                : nullptr),
+      given(a.has_lengths
+                ? &c.IntArray("actualSeqLengthsKv",
+                              a.are_joined && a.block_size == 0 ? a.key_lengths.ends : a.key_lengths.each)
+                : nullptr)};
+  passed.insert(passed.end(), form == Form::kPrompt ? 5 : (form == Form::kV2 ? 17 : 22), nullptr);
+  if (takes_lists) passed[14] = given(a.table);
+  passed.insert(passed.end(), {c.Integer("numHeads", a.heads), a.scale, c.Integer("preTokens", a.before),
+                               c.Integer("nextTokens", a.after), c.Text("inputLayout", a.layout),
+                               c.Integer("numKeyValueHeads", a.group == 1 && c.OnceIn(2) ? 0 : a.key_heads),
+                               c.Integer("sparseMode", a.mode), c.Integer("innerPrecise", c.Draw(0, 3))});
+  if (takes_lists)
+    passed.insert(passed.end(),
+                  {c.Integer("blockSize", a.block_size), c.Integer("antiquantMode", 0), a.log_sums != nullptr,
+                   c.Integer("keyAntiquantMode", 0), c.Integer("valueAntiquantMode", 0)});
+  if (form == Form::kV4) passed.emplace_back(c.Integer("queryQuantMode", 0));
+  passed.emplace_back(*a.out);
+  if (takes_lists) passed.push_back(given(a.log_sums));
+  c.Call(passed);
+  c.Reference([a, &query, &key, &value] {
+    const std::vector<double> qs = query.tensor->Values(), ks = key.tensor->Values(),
+                              vs = value.tensor->Values();
+    ForEachIndex({a.sequences, a.heads, a.queries}, [&](const Dims& at, int64_t) {
+      if (!a.are_joined || at[2] < a.query_lengths.each[at[0]]) a.Expect(qs, ks, vs, at[0], at[1], at[2]);
     });
   });
 }
 
-const Dims kHeads = {1, 3072, 32, 128};
-const Dims kTable = {1, 3072, 1, 128};
+const DTypes kShortFloats = {ACL_FLOAT16, ACL_BF16};
+const std::vector<std::string> kAnyShape = {"pseShift", "query"};
 
+// The benchmark has a suite of its own for products.
 const bool kRegistered = Register({
-    {.phases = PHASES(aclnnRotaryPositionEmbedding),
-     .describe = Rotary,
-     .benchmarks = {{"(x * cos).addcmul_(torch.cat((-x[..., 64:], x[..., :64]), -1), sin)",
-                     kHeads,
-                     {{"mode", {0}}, {"table", kTable}},
-                     "halves"},
-                    {"(x * cos).addcmul_(torch.stack((-x[..., 1::2], x[..., ::2]), -1).flatten(-2), sin)",
-                     kHeads,
-                     {{"mode", {1}}, {"table", kTable}},
-                     "neighbours"}},
-     .ranks = {1},
-     .in_place = {{"out", "x"}}},
+    {.phases = PHASES(aclnnFusedInferAttentionScoreV2),
+     .describe = [](Case& c) { Attend(c, Form::kV2); },
+     .types = kShortFloats,
+     .ranks = {4, 4},
+     .any_shape = kAnyShape},
+    {.phases = PHASES(aclnnFusedInferAttentionScoreV4),
+     .describe = [](Case& c) { Attend(c, Form::kV4); },
+     .types = kShortFloats,
+     .ranks = {4, 4},
+     .any_shape = kAnyShape},
+    {.phases = PHASES(aclnnPromptFlashAttentionV3),
+     .describe = [](Case& c) { Attend(c, Form::kPrompt); },
+     .types = kShortFloats,
+     .ranks = {4, 4},
+     .any_shape = kAnyShape},
 });
 
 }  // namespace

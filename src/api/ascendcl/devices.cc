@@ -2,6 +2,8 @@
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/settings.h"
+#include "runtime/fork.h"
 #include "runtime/stream_registry.h"
 
 using namespace foothill;
@@ -26,7 +28,12 @@ aclError aclrtResetDevice(int32_t deviceId) {
 }
 
 aclError aclrtSynchronizeDevice() {
-  return Guard(__func__, [] { ReportFailures(AwaitStreams(CurrentContext()->device)); });
+  return Guard(__func__, [] {
+    // llama.cpp frees a back end on threads that never set a device.
+    const bool means_all = KernelScope::ContextOfThisThread() == nullptr && !Diagnostics::Get().strict &&
+                           !DevicesBelongToParent();
+    ReportFailures(AwaitStreams(means_all ? std::nullopt : std::optional(CurrentContext()->device)));
+  });
 }
 
 aclError aclrtDeviceCanAccessPeer(int32_t* canAccessPeer, int32_t deviceId, int32_t peerDeviceId) {
@@ -47,8 +54,10 @@ aclError aclrtDeviceEnablePeerAccess(int32_t peerDeviceId, uint32_t /*flags*/) {
   return Guard(__func__, [&] {
     const int32_t device = CurrentContext()->device;
     CheckDeviceId("peerDeviceId", peerDeviceId);
-    Check(peerDeviceId != device, ACL_ERROR_INVALID_PARAM, "peerDeviceId is ", device,
-          ", which is the current device itself");
+    if (peerDeviceId == device) {
+      return Check(!Diagnostics::Get().strict, ACL_ERROR_INVALID_PARAM, "strict mode: peerDeviceId is ",
+                   device, ", which is the current device itself");
+    }
     if (const Accelerator* accelerator = CurrentAccelerator())
       accelerator->EnablePeerAccess(GpuOf(device), GpuOf(peerDeviceId));
   });

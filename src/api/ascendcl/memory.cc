@@ -27,7 +27,7 @@ aclError AllocateOnDevice(const char* call, void** pointer, size_t size, size_t 
 template <class Operation>
 void RunAfterQueuedWork(const char* call, const Operation& operation) {
   const auto context = CurrentContext();
-  const auto details = operation.Details();
+  const auto details = operation.Details(*context->null_stream);
   if (details) ordering::HostAccesses(details->accesses);
   ReportFailures(DrainStreams(context->device));
   if (context->null_stream->gpu_queue() != nullptr) return operation.Enqueue(call, *context->null_stream);

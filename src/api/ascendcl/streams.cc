@@ -13,10 +13,17 @@ aclError Create(const char* call, aclrtStream* stream) {
   });
 }
 
+std::shared_ptr<Stream> FindRunning(aclrtStream handle) {
+  auto stream = FindStream(handle);
+  Check(!stream->capture(), ACL_ERROR_RT_STREAM_CAPTURED,
+        "stream is being captured, so its work does not run; call aclmdlRICaptureEnd first");
+  return stream;
+}
+
 aclError Synchronize(const char* call, aclrtStream handle, int32_t timeout) {
   return Guard(call, [&] {
     Check(timeout >= -1, ACL_ERROR_INVALID_PARAM, "timeout is ", timeout, ", but must be -1 or more");
-    const auto stream = FindStream(handle);
+    const auto stream = FindRunning(handle);
     const bool finished = timeout == -1 ? stream->Await() : stream->Await(std::chrono::milliseconds(timeout));
     Check(finished, ACL_ERROR_RT_STREAM_SYNC_TIMEOUT, "the stream's work was not finished after ", timeout,
           " ms");
@@ -49,7 +56,7 @@ aclError aclrtSynchronizeStreamWithTimeout(aclrtStream stream, int32_t timeout) 
 aclError aclrtStreamQuery(aclrtStream stream, aclrtStreamStatus* status) {
   return Guard(__func__, [&] {
     aclrtStreamStatus& result = NonNull("status", status);
-    const auto found = FindStream(stream);
+    const auto found = FindRunning(stream);
     const bool finished = found->Await(std::chrono::milliseconds(0));
     result = finished ? ACL_STREAM_STATUS_COMPLETE : ACL_STREAM_STATUS_NOT_READY;
     if (finished) found->ReportFailure();

@@ -207,7 +207,7 @@ aclnnStatus aclnnAvgPool2dGetWorkspaceSize(const aclTensor* self, const aclIntAr
     const Tensor x = planner.Input("self", self);
     const Tensor y = planner.Output("out", out);
     RequirePoolable(x, y);
-    RequireBetween("cubeMathType", cubeMathType, 0, 3);
+    RequireCubeMathType(cubeMathType);
     const auto windows = WindowsOver(x, {"kernelSize", kernelSize}, {"strides", strides},
                                      {"paddings", paddings}, {"dilation", Dims{1}}, ceilMode);
     PlanPool(planner, FOOTHILL_DISPATCH(AveragePool), x, y, windows, countIncludePad, divisorOverride);

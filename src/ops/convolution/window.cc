@@ -17,13 +17,17 @@ int64_t EntryOf(const NamedArray& array, size_t index, int64_t lowest, size_t mo
   const size_t count = array.values.size();
   Require(count == 1 || count == 2 || count == most_entries, array.name, " is ", array.values,
           ", but must have ", most_entries == 2 ? "1 or 2" : "1, 2 or 4", " entries");
-  const int64_t entry = array.values[index % count];
-  Require(entry >= lowest && entry <= INT32_MAX, array.name, " is ", array.values,
-          ", but its entries must be from ", lowest, " to ", INT32_MAX);
-  return entry;
+  return array.At(index, lowest);
 }
 
 }  // namespace
+
+int64_t NamedArray::At(size_t index, int64_t lowest) const {
+  const int64_t entry = values[index % values.size()];
+  Require(entry >= lowest && entry <= INT32_MAX, name, " is ", values, ", but its entries must be from ",
+          lowest, " to ", INT32_MAX);
+  return entry;
+}
 
 Range Window::TapsInside(int64_t output) const { return Inside(Start(output), dilation, taps, size); }
 

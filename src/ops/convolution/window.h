@@ -1,4 +1,4 @@
-// A window that slides along one dimension of an image, for the pools and Im2col.
+// A window that slides along one dimension of an image, for convolutions, pools and Im2col.
 #pragma once
 
 #include <array>
@@ -29,6 +29,9 @@ struct NamedArray {
   NamedArray(const char* array_name, const aclIntArray* handle)
       : name(array_name), values(Planner::IntArrayInput(name, handle)) {}
   NamedArray(const char* array_name, Dims given) : name(array_name), values(std::move(given)) {}
+
+  // The entries repeat. Fails for one below `lowest`.
+  int64_t At(size_t index, int64_t lowest) const;
 
   const char* name;
   Dims values;

@@ -22,10 +22,10 @@ struct Access {
   int64_t element_size;
   Layout layout;
   bool writes;
+  bool was_in_block = false;  // Only a capture sets it.
 };
 
-// What the log, the trace and strict mode need to know about a task. It is gathered only when one of them is
-// on.
+// What the log, the trace, strict mode and graphs need to know about a task. It is gathered only for them.
 struct TaskDetails {
   std::string arguments;
   std::string kernel;

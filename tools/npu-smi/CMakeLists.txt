@@ -1,0 +1,5 @@
+add_executable(npu-smi main.cc)
+target_link_libraries(npu-smi PRIVATE ascendcl)
+target_link_options(npu-smi PRIVATE LINKER:--disable-new-dtags)
+set_target_properties(npu-smi PROPERTIES INSTALL_RPATH "$ORIGIN/../lib64")
+install(TARGETS npu-smi RUNTIME DESTINATION bin)
