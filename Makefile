@@ -17,7 +17,7 @@ export CMAKE_CXX_COMPILER_LAUNCHER ?= $(CMAKE_C_COMPILER_LAUNCHER)
 build = cmake --preset $(1) --log-level=WARNING $(CMAKE_ARGS) >/dev/null && \
 	cmake --build --preset $(1) -j $(JOBS) $(if $(2),--target $(2))
 
-.PHONY: help demo test test-cpp test-python test-sanitizers test-arm check-arm test-avx512 test-long fuzz bench install lint format clean packages
+.PHONY: help demo test test-cpp test-python test-sanitizers test-arm check-arm test-avx512 test-long test-llama fuzz bench install lint format clean packages
 .NOTPARALLEL:
 
 help: ## List these targets
@@ -62,6 +62,12 @@ test-avx512: packages ## Run the operator tests on an emulated AVX-512 processor
 test-long: packages ## Run the soak and the 4 GiB tensor
 	@$(call build,release,long_test)
 	@build/release/bin/long_test
+
+test-llama: packages ## Build llama.cpp on Foothill, and check its operators, logits and speed (slow)
+	@tools/install-packages python3-venv
+	@$(call build,release,src/all npu-smi)
+	@cmake --install build/release --prefix build/llama/foothill >/dev/null
+	@tests/llama/run build/llama $(LLAMA_ARGS)
 
 fuzz: ## Fuzz the C interface and the launch rewriter, each for FUZZ_SECONDS
 	@tools/install-packages $(TEST_PACKAGES) $(CLANG_PACKAGES)

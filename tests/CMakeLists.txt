@@ -43,7 +43,7 @@ function(foothill_add_strict_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT FOOTHILL_CHECK=strict FAIL_REGULAR_EXPRESSION "strict mode")
 endfunction()
-foothill_add_strict_test(ops_strict ops_test --gtest_brief=1 --gtest_filter=*RandomViews*:*InPlace*)
+foothill_add_strict_test(ops_strict ops_test --gtest_brief=1 --gtest_filter=*RandomViews*:*InPlace*:*Transformer*)
 
 if(FOOTHILL_BUILD_EXAMPLES)
   add_test(NAME demo COMMAND foothill_demo --small)

@@ -17,6 +17,7 @@ DTYPES = {
     12: torch.bool,
     27: torch.bfloat16,
 }
+INT4 = 29  # PyTorch cannot view it.
 
 
 @dataclass
@@ -46,7 +47,7 @@ class Native:
     def open(self, name: str) -> Workload:
         """Also checks Foothill's results against the float64 reference."""
         reply = self._call("OpenWorkload", self.workloads.index(name))
-        tensors = {spec["name"]: _view(spec) for spec in reply["tensors"]}
+        tensors = {spec["name"]: _view(spec) for spec in reply["tensors"] if spec["dtype"] != INT4}
         outputs = [spec["name"] for spec in reply["tensors"] if spec["is_output"]]
         return Workload(
             reply["bytes"],

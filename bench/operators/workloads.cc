@@ -139,6 +139,50 @@ void AddFamilies(Catalog& catalog, const char* suite, aclDataType dtype) {
   }
 }
 
+void AddProducts(Catalog& catalog) {
+  catalog.Begin("products");
+  const auto add = [&](const char* op, aclDataType dtype, const Dims& shape, const test::Settings& settings,
+                       const std::string& note, const char* peer) {
+    catalog.Add(op, dtype, shape, [=](Case& c) { test::Describe(c, op, dtype, shape); })
+        .Note(note)
+        .Beside(peer);
+    catalog.workloads.back().options.settings = settings;
+  };
+  const auto mm = [&](aclDataType dtype, const Dims& shape, int64_t columns, bool transposed) {
+    add("Mm", dtype, shape, {{"columns", {columns}}, {"transposed", {transposed ? 1 : 0}}},
+        std::to_string(columns) + (transposed ? "-transposed" : ""), "self @ mat2");
+  };
+  for (const bool transposed : {false, true}) {
+    mm(kF32, {1024, 1024}, 1024, transposed);
+    mm(kF32, {2048, 2048}, 2048, transposed);
+    mm(kF32, {1, 4096}, 8192, transposed);
+    mm(kF16, {1, 4096}, 16384, transposed);
+    mm(kBF16, {1, 4096}, 16384, transposed);
+  }
+  mm(kF32, {8, 4096}, 4096, true);
+  add("Mv", kF32, {8192, 4096}, {}, "vector", "self @ vec");
+  add("BatchMatMul", kF32, {32, 256, 256}, {{"columns", {256}}}, "256", "self @ mat2");
+  for (const aclDataType weight : {ACL_INT8, ACL_INT4}) {
+    // PyTorch has no product for these weights.
+    add("WeightQuantBatchMatmulV2", kF16, {1, 4096},
+        {{"columns", {24576}}, {"transposed", {1}}, {"right type", {weight}}},
+        weight == ACL_INT8 ? "24576-int8" : "24576-int4", "");
+    catalog.workloads.back().options.absent = {"antiquantOffset", "bias"};
+  }
+  add("PromptFlashAttentionV3", kF32, {1, 1, 1, 128},
+      {{"queries", {1024}},
+       {"keys", {1024}},
+       {"key heads", {2}},
+       {"group", {4}},
+       {"shift", {0}},
+       {"mode", {3}}},
+      "causal-8x1024",
+      "F.scaled_dot_product_attention(*(t.transpose(1, 2) for t in (query, key, value)), is_causal=True, "
+      "scale=0.125, enable_gqa=True).transpose(1, 2)");
+  add("Convolution", kF32, {8, 128, 28, 28}, {{"channels", {128}}}, "3x3",
+      "F.conv2d(input, weight, bias, padding=1)");
+}
+
 void AddSweep(Catalog& catalog) {
   catalog.Begin("sweep");
   catalog.AdaBackward(kF32, {3, 4099, 1021})
@@ -203,6 +247,7 @@ const std::vector<Workload>& Workloads() {
     AddHeadline(catalog);
     AddFamilies(catalog, "families", kF32);
     for (const aclDataType dtype : {kBF16, kF16}) AddFamilies(catalog, "16-bit", dtype);
+    AddProducts(catalog);
     AddSweep(catalog);
     return catalog.workloads;
   }();

@@ -45,6 +45,7 @@ def _env() -> None:
         print(f"export {name}={shlex.quote(str(root))}")
     print(f"export NPU_HOST_LIB={shlex.quote(str(libraries))}")
     search_paths = {
+        "PATH": root / "bin",
         "CPATH": root / "include",
         "LIBRARY_PATH": libraries,
         "LD_LIBRARY_PATH": libraries,

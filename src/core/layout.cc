@@ -6,12 +6,6 @@
 
 namespace foothill {
 
-int64_t Product(const Dims& sizes) {
-  int64_t product = 1;
-  for (const int64_t size : sizes) product *= size;
-  return product;
-}
-
 Layout Layout::Contiguous(const Dims& sizes) {
   Layout layout{sizes, Dims(sizes.size())};
   int64_t stride = 1;

@@ -2,6 +2,7 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 
 namespace foothill {
@@ -9,14 +10,36 @@ namespace foothill {
 // The highest rank that the card takes. Shapes up to it need no allocation.
 constexpr int kMaxRank = 8;
 
-using Dims = boost::container::small_vector<int64_t, kMaxRank>;
+// Planning copies shapes all the time, so a copy is a few moves of a fixed size, where Boost would call
+// memmove.
+class Dims : public boost::container::small_vector<int64_t, kMaxRank> {
+ public:
+  using small_vector::small_vector;
+  Dims() {}  // NOLINT(modernize-use-equals-default): with that, Dims() would first be zeroed.
+  Dims(const Dims& other) : small_vector() { *this = other; }
+
+  Dims& operator=(const Dims& other) {
+    if (other.size() > kMaxRank) {
+      small_vector::operator=(other);
+    } else if (this != &other) {
+      resize(other.size(), boost::container::default_init);
+      std::memcpy(data(), other.data(), kMaxRank * sizeof(int64_t));
+    }
+    return *this;
+  }
+};
+
 // Dimensions, by number.
 using Order = boost::container::small_vector<int, kMaxRank>;
 
 // Element counts and offsets stay below this, which leaves room to scale them to bytes and add them up.
 constexpr int64_t kMaxExtent = int64_t{1} << 56;
 
-int64_t Product(const Dims& sizes);
+inline int64_t Product(const Dims& sizes) {
+  int64_t product = 1;
+  for (const int64_t size : sizes) product *= size;
+  return product;
+}
 
 // Where the elements of a view lie, relative to its first one. Strides count elements.
 struct Layout {

@@ -45,7 +45,6 @@ void RequireKernels(const Accelerator& accelerator, const char* call) {
 Planner::Planner(const char* launch_call) : executor_(std::make_shared<Executor>()) {
   if (on_gpu()) RequireKernels(*accelerator_, launch_call);
   executor_->launch_call = launch_call;
-  executor_->arguments.reserve(8);
 }
 
 Tensor Planner::Add(const char* name, const aclTensor* handle, bool is_output) {
@@ -111,7 +110,8 @@ Tensor Planner::Temporary(const char* name, aclDataType dtype, const Dims& shape
 }
 
 Tensor Planner::Constant(const char* name, aclDataType dtype, const Dims& shape, const void* elements) {
-  std::vector<std::byte>& constants = executor_->constants;
+  if (!executor_->constants) executor_->constants = std::make_shared<std::vector<std::byte>>();
+  std::vector<std::byte>& constants = *executor_->constants;
   const int64_t offset = RoundUp(std::ssize(constants), alignof(std::max_align_t));
   const int64_t bytes = Product(shape) * ElementSize(dtype);
   constants.resize(offset + bytes);

@@ -7,6 +7,7 @@
 #include "core/convert.h"
 #include "core/dtype.h"
 #include "core/error.h"
+#include "core/integer_math.h"
 
 namespace foothill {
 namespace {
@@ -14,9 +15,10 @@ namespace {
 constexpr int32_t kInvalid = ACLNN_ERR_PARAM_INVALID;
 constexpr uint64_t kMostDimensions = 1024;  // Operators have lower limits, and their own messages.
 
-Dims ReadDims(const char* name, const int64_t* values, uint64_t count) {
+void ReadDims(Dims& dims, const char* name, const int64_t* values, uint64_t count) {
   CheckArrayArgument(name, values, count, kMostDimensions);
-  return {values, values + count};
+  dims.resize(count, boost::container::default_init);
+  for (uint64_t i = 0; i < count; ++i) dims[i] = values[i];
 }
 
 void CheckSizes(const Dims& sizes) {
@@ -30,13 +32,13 @@ void CheckSizes(const Dims& sizes) {
 }
 
 void CheckExtent(const Layout& layout, int64_t offset) {
-  // Doubles cannot overflow here, and the limit need not be exact.
-  double extent = std::abs(static_cast<double>(offset));
-  for (int dim = 0; dim < layout.rank() && layout.numel() > 0; ++dim) {
-    extent += std::abs(static_cast<double>(layout.strides[dim])) * static_cast<double>(layout.sizes[dim] - 1);
-  }
-  Check(extent < static_cast<double>(kMaxExtent), kInvalid, "viewDims ", layout.sizes, " with stride ",
-        layout.strides, " and offset ", offset, " overflow the address space");
+  const auto magnitude = [](int64_t value) { return std::abs(std::max(value, -kMaxExtent)); };
+  int64_t extent = magnitude(offset);
+  const int rank = layout.numel() > 0 ? layout.rank() : 0;
+  for (int dim = 0; dim < rank && extent < kMaxExtent; ++dim)
+    extent += std::min(SaturatingProduct(magnitude(layout.strides[dim]), layout.sizes[dim] - 1), kMaxExtent);
+  Check(extent < kMaxExtent, kInvalid, "viewDims ", layout.sizes, " with stride ", layout.strides,
+        " and offset ", offset, " overflow the address space");
 }
 
 template <class T>
@@ -62,26 +64,24 @@ void CheckArrayArgument(const char* name, const void* values, uint64_t count, ui
         count, " entries");
 }
 
-TensorGeometry TensorGeometry::From(const int64_t* view_dims, uint64_t rank, aclDataType dtype,
-                                    const int64_t* strides, int64_t offset, aclFormat format,
-                                    const int64_t* storage_dims, uint64_t storage_rank) {
-  Dims sizes = ReadDims("viewDims", view_dims, rank);
-  CheckSizes(sizes);
-  Layout layout = strides != nullptr ? Layout{std::move(sizes), ReadDims("stride", strides, rank)}
-                                     : Layout::Contiguous(sizes);
+TensorGeometry::TensorGeometry(const int64_t* view_dims, uint64_t rank, aclDataType dtype,
+                               const int64_t* strides, int64_t offset, aclFormat format,
+                               const int64_t* storage_sizes, uint64_t storage_rank)
+    : dtype(dtype), offset(offset), format(format) {
+  ReadDims(layout.sizes, "viewDims", view_dims, rank);
+  CheckSizes(layout.sizes);
+  strides != nullptr ? ReadDims(layout.strides, "stride", strides, rank)
+                     : void(layout = Layout::Contiguous(layout.sizes));
   CheckExtent(layout, offset);
-  Dims storage = storage_dims != nullptr ? ReadDims("storageDims", storage_dims, storage_rank) : layout.sizes;
-  TensorGeometry geometry{std::move(layout), dtype, offset, format, std::move(storage)};
-  geometry.start = PositionOf(dtype, offset);
-  if (geometry.layout.numel() == 0) return geometry;
+  storage_sizes != nullptr ? ReadDims(storage_dims, "storageDims", storage_sizes, storage_rank)
+                           : void(storage_dims = layout.sizes);
+  start = PositionOf(dtype, offset);
+  if (layout.numel() == 0) return;
 
-  geometry.first_byte = PositionOf(dtype, offset + geometry.layout.LowestOffset()).byte;
-  const BitPosition end = PositionOf(dtype, offset + geometry.layout.HighestOffset() + 1);
-  geometry.end_byte = end.byte + (end.bit > 0 ? 1 : 0);
-  if (ElementSize(dtype) == 0)
-    geometry.packed_bytes =
-        std::make_shared<Layout>(Layout::Contiguous({geometry.end_byte - geometry.first_byte}));
-  return geometry;
+  first_byte = PositionOf(dtype, offset + layout.LowestOffset()).byte;
+  const BitPosition end = PositionOf(dtype, offset + layout.HighestOffset() + 1);
+  end_byte = end.byte + (end.bit > 0 ? 1 : 0);
+  if (ElementSize(dtype) == 0) packed_bytes = Layout::Contiguous({end_byte - first_byte});
 }
 
 bool TensorGeometry::operator==(const TensorGeometry& other) const {

@@ -5,7 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <memory>
+#include <optional>
 #include <vector>
 
 #include "aclnn/acl_meta.h"
@@ -17,9 +17,8 @@ namespace foothill {
 
 struct TensorGeometry {
   // Checks the arguments of aclCreateTensor.
-  static TensorGeometry From(const int64_t* view_dims, uint64_t rank, aclDataType dtype,
-                             const int64_t* strides, int64_t offset, aclFormat format,
-                             const int64_t* storage_dims, uint64_t storage_rank);
+  TensorGeometry(const int64_t* view_dims, uint64_t rank, aclDataType dtype, const int64_t* strides,
+                 int64_t offset, aclFormat format, const int64_t* storage_sizes, uint64_t storage_rank);
 
   bool operator==(const TensorGeometry& other) const;
 
@@ -33,14 +32,15 @@ struct TensorGeometry {
   BitPosition start = {};  // of element 0
   int64_t first_byte = 0;
   int64_t end_byte = 0;
-  std::shared_ptr<const Layout> packed_bytes;  // all of those, if elements share bytes
+  std::optional<Layout> packed_bytes;  // all of those, if elements share bytes
 };
 
 // Executors share it, so they see a new address, and keep working once the handle is destroyed.
 struct TensorDescriptor {
   static constexpr HandleKind kKind = HandleKind::kTensor;
 
-  TensorDescriptor(TensorGeometry shape, void* data) : geometry(std::move(shape)), storage(data) {}
+  template <class... Geometry>
+  explicit TensorDescriptor(void* data, const Geometry&... parts) : geometry(parts...), storage(data) {}
 
   const TensorGeometry geometry;
   std::atomic<void*> storage;

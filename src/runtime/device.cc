@@ -172,6 +172,12 @@ std::shared_ptr<const Context> CurrentContext() {
   return context;
 }
 
+bool IsContextLeftToOtherThreads() {
+  RequireOwnDevices();
+  return current_context == nullptr &&
+         std::ranges::any_of(devices, [](const Device& device) { return device.default_context != nullptr; });
+}
+
 bool KernelScope::IsActive() { return runs_kernel; }
 
 aclrtContext KernelScope::ContextOfThisThread() { return current_context; }

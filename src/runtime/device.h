@@ -44,6 +44,8 @@ void RequireNotReleased(int32_t device, aclrtContext context);
 std::shared_ptr<const Context> CurrentContext();
 // The same, but always accepts one that has been released: waiting and destroying outlive a reset.
 std::shared_ptr<const Context> CurrentOrResetContext();
+// This thread has no context, but some thread has set a device.
+bool IsContextLeftToOtherThreads();
 
 // Marks the thread as running a program's own kernel. A kernel makes runtime calls only by calling exit,
 // whose handlers then run in the context that launched it. They would wait for that very kernel, and other

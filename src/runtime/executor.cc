@@ -27,11 +27,16 @@ struct Placed {
   uintptr_t AddressOf(int64_t byte) const { return reinterpret_cast<uintptr_t>(storage) + byte; }
   uintptr_t first_element() const { return AddressOf(geometry().start.byte); }
 
+  bool LiesApartFrom(const Placed& other) const {
+    return AddressOf(geometry().end_byte) <= other.AddressOf(other.geometry().first_byte) ||
+           other.AddressOf(other.geometry().end_byte) <= AddressOf(geometry().first_byte);
+  }
+
   // For a packed type, every byte from its first to its last.
   PlacedView view() const {
     const int64_t size = ElementSize(geometry().dtype);
     if (!geometry().packed_bytes) return {first_element(), size, &geometry().layout};
-    return {AddressOf(geometry().first_byte), 1, geometry().packed_bytes.get()};
+    return {AddressOf(geometry().first_byte), 1, &*geometry().packed_bytes};
   }
 
   const Executor::Argument* argument;
@@ -73,7 +78,8 @@ void CheckOverlaps(const Executor& executor, const Arguments& arguments) {
     const PlacedView written = arguments[out].view();
     for (int other = 0; other < std::ssize(arguments); ++other) {
       const bool already_compared = arguments[other].argument->is_output && other <= out;
-      if (already_compared || !arguments[other].is_accessed) continue;
+      if (already_compared || !arguments[other].is_accessed || arguments[out].LiesApartFrom(arguments[other]))
+        continue;
       const PlacedView view = arguments[other].view();
       const bool may_replace =
           std::count(executor.in_place.begin(), executor.in_place.end(), Executor::Pair(out, other)) > 0;
@@ -132,15 +138,18 @@ std::shared_ptr<TaskDetails> DetailsOf(const Executor& executor, const Arguments
   return details;
 }
 
-std::function<void()> WorkOnCpu(const std::shared_ptr<Executor>& executor, std::byte* scratch, Frame frame) {
-  return [executor, scratch, frame = std::move(frame)] {
-    if (Diagnostics::Get().strict) Poison(scratch, executor->scratch_bytes);
-    for (const Executor::Step& step : executor->steps) step.run(frame);
-  };
+// It leaves the executor and its descriptors behind, to be freed by the thread that made them.
+QueuedFunction<> WorkOnCpu(const Executor& executor, std::byte* scratch, Frame&& frame) {
+  const int64_t poisoned = Diagnostics::Get().strict ? executor.scratch_bytes : 0;
+  return
+      [steps = executor.steps, constants = executor.constants, scratch, poisoned, frame = std::move(frame)] {
+        if (poisoned > 0) Poison(scratch, poisoned);
+        for (const Executor::Step& step : steps) step.run(frame);
+      };
 }
 
-std::function<void()> WorkOnGpu(const std::shared_ptr<Executor>& executor, std::byte* scratch, Frame frame,
-                                const Stream& stream) {
+QueuedFunction<> WorkOnGpu(const std::shared_ptr<Executor>& executor, std::byte* scratch, Frame frame,
+                           const Stream& stream) {
   CheckOnGpu(kInvalid, "workspace", scratch, stream.device());
   for (const Executor::Argument& argument : executor->arguments) {
     if (argument.is_accessed) CheckOnGpu(kInvalid, argument.name, argument.tensor->storage, stream.device());
@@ -165,14 +174,14 @@ Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t w
   CheckOverlaps(*executor, arguments);
 
   std::byte* scratch = PlaceScratch(*executor, arguments, workspace, workspace_size);
-  Frame::Addresses addresses = {scratch, executor->constants.data()};
+  Frame::Addresses addresses = {scratch, executor->constants ? executor->constants->data() : nullptr};
   for (const Placed& placed : arguments)
     addresses.push_back(placed.is_dropped ? nullptr : reinterpret_cast<std::byte*>(placed.first_element()));
   Frame frame(std::move(addresses));
   const bool on_gpu = stream.gpu_queue() != nullptr;
   return {.call = executor->launch_call,
           .work = on_gpu ? WorkOnGpu(executor, scratch, std::move(frame), stream)
-                         : WorkOnCpu(executor, scratch, std::move(frame)),
+                         : WorkOnCpu(*executor, scratch, std::move(frame)),
           .writes_ordinary_memory = writes_ordinary_memory,
           .feeds_gpu = on_gpu,
           .details = stream.needs_details() ? DetailsOf(*executor, arguments, scratch) : nullptr};

@@ -3,7 +3,6 @@
 #include <atomic>
 #include <cstdint>
 #include <forward_list>
-#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,6 +11,7 @@
 #include "runtime/descriptors.h"
 #include "runtime/frame.h"
 #include "runtime/handle_table.h"
+#include "runtime/queued_function.h"
 
 namespace foothill {
 
@@ -35,8 +35,10 @@ struct Executor {
 
   struct Step {
     const char* kernel;  // for the log
-    std::function<void(const Frame&)> run;
+    QueuedFunction<const Frame&> run;
   };
+
+  Executor() {}  // NOLINT(modernize-use-equals-default): with that, make_shared would first zero it.
 
   // Includes room to align the caller's pointer.
   uint64_t WorkspaceSize() const { return scratch_bytes > 0 ? scratch_bytes + kScratchAlignment : 0; }
@@ -45,12 +47,12 @@ struct Executor {
   void Rebind(const aclTensor* handle, void* storage) const;
 
   const char* launch_call = nullptr;
-  std::vector<Argument> arguments;
+  boost::container::small_vector<Argument, 6> arguments;
   boost::container::small_vector<Pair, 4> in_place;  // an output, and an argument whose elements it may be
   std::optional<Pair> expendable;                    // outputs that are dropped if they overlap
   std::forward_list<std::string> member_names;
-  std::vector<std::byte> constants;
-  std::vector<Step> steps;
+  std::shared_ptr<std::vector<std::byte>> constants;
+  boost::container::small_vector<Step, 2> steps;
   int64_t scratch_bytes = 0;
   std::atomic<bool> repeatable = false;
 };

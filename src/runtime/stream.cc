@@ -68,14 +68,16 @@ void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   if (!is_asynchronous()) return Run(task);
 
   const uint64_t turn = queued_.value() + 1;
-  if (turn > kMostQueuedTasks) finished_.WaitUntil(turn - kMostQueuedTasks);
+  // Not at every turn: reading the count would take its cache line from the stream's thread.
+  if (turn % kLongBurst == 1 && turn > kMostQueuedTasks - kLongBurst)
+    finished_.WaitUntil(turn + kLongBurst - 1 - kMostQueuedTasks);
   {
     const std::lock_guard lock(tasks_mutex_);
     const Task& queued = tasks_.emplace_back(std::move(task));
     if (queued.held_bytes > 0) held_bytes_ += queued.held_bytes;
     if (queued.writes_ordinary_memory) last_ordinary_write_ = turn;
+    queued_.Advance();  // Under the lock, so that no task finishes before it is counted.
   }
-  queued_.Advance();
   entry.unlock();
   if (++burst_ % kLongBurst == 0) SpareCoreForProgram(true);
   // Not Await: strict mode should still report what would go wrong without this variable.
@@ -129,21 +131,28 @@ void Stream::Retire() {
 // It is started inside a C call, and so inherits the default floating-point mode.
 void Stream::Serve() {
   IgnoreBorrowedPoolOnThisThread();
-  for (bool serving = true; serving; finished_.Advance()) {
+  // It takes all that is queued at once, so that it seldom touches what the program's thread is writing.
+  for (std::vector<Task> batch;; batch.clear()) {
     queued_.WaitUntil(finished_.value() + 1);
-    std::unique_lock lock(tasks_mutex_);
-    serving = !tasks_.empty();
-    if (!serving) continue;
-    const Task task = std::move(tasks_.front());
-    tasks_.pop_front();
-    lock.unlock();
-    try {
-      if (!discarding_ || task.survives_discard) Run(task);
-    } catch (...) {
-      failures_->RememberCurrentError(task.call);
+    {
+      const std::lock_guard lock(tasks_mutex_);
+      batch.swap(tasks_);
     }
-    if (task.held_bytes > 0) held_bytes_ -= task.held_bytes;
+    if (batch.empty()) return finished_.Advance();
+    for (Task& task : batch) {
+      Finish(std::move(task));
+      finished_.Advance();
+    }
   }
+}
+
+void Stream::Finish(Task task) {
+  try {
+    if (!discarding_ || task.survives_discard) Run(task);
+  } catch (...) {
+    failures_->RememberCurrentError(task.call);
+  }
+  if (task.held_bytes > 0) held_bytes_ -= task.held_bytes;
 }
 
 void Stream::ReportFailure() { gpu_queue_ ? gpu_queue_->ReportFailure() : failures_->Report(); }

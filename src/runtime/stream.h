@@ -2,12 +2,11 @@
 
 #include <atomic>
 #include <cstdint>
-#include <deque>
-#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
 #include <thread>
+#include <vector>
 
 #include "acl/acl_base.h"
 #include "core/error.h"
@@ -27,7 +26,7 @@ namespace foothill {
 class Stream {
  public:
   static constexpr HandleKind kKind = HandleKind::kStream;
-  // A producer that is this far ahead of the stream waits for it.
+  // A producer that is about this far ahead of the stream waits for it.
   static constexpr uint64_t kMostQueuedTasks = 4096;
   static constexpr int64_t kMostHeldBytes = 128 << 20;
 
@@ -81,6 +80,7 @@ class Stream {
 
  private:
   void Serve();
+  void Finish(Task task);
   void Run(const Task& task) const;
   void FeedGpu(const Task& task) const;
 
@@ -90,21 +90,22 @@ class Stream {
   const std::unique_ptr<GpuQueue> gpu_queue_;
   const std::shared_ptr<FailureSlot> failures_ = std::make_shared<FailureSlot>();
 
-  std::mutex entry_mutex_;  // orders callers, and guards worker_
-  std::thread worker_;
-  Progress queued_;
-  Progress finished_;
-  std::atomic<uint64_t> last_ordinary_write_ = 0;
-  std::atomic<int64_t> held_bytes_ = 0;
   std::atomic<bool> discarding_ = false;
-  mutable std::atomic<uint64_t> burst_ = 0;  // the tasks queued since the program last waited
-
+  std::atomic<bool> was_ever_captured_ = false;
   mutable std::mutex capture_mutex_;
   std::shared_ptr<Capture> capture_;
-  std::atomic<bool> was_ever_captured_ = false;
 
-  std::mutex tasks_mutex_;
-  std::deque<Task> tasks_;
+  Progress queued_;
+  Progress finished_;
+
+  alignas(64) std::mutex entry_mutex_;  // orders callers, and guards worker_
+  std::thread worker_;
+  std::atomic<uint64_t> last_ordinary_write_ = 0;
+  std::atomic<int64_t> held_bytes_ = 0;
+  mutable std::atomic<uint64_t> burst_ = 0;  // the tasks queued since the program last waited
+
+  alignas(64) std::mutex tasks_mutex_;
+  std::vector<Task> tasks_;
 };
 
 }  // namespace foothill

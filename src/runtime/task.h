@@ -1,17 +1,17 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 
 #include "runtime/diagnostics/task_details.h"
+#include "runtime/queued_function.h"
 
 namespace foothill {
 
 // A piece of a stream's work. One that is captured runs many times.
 struct Task {
   const char* call;  // the C function that queued it; a string that is never freed
-  std::function<void()> work;
+  QueuedFunction<> work;
   bool survives_discard = false;  // for tasks that others wait on
   // Memory that is neither device nor pinned may change before the task ends.
   bool writes_ordinary_memory = false;

@@ -47,6 +47,10 @@ echo "set_env.sh, pkg-config, the toolkit's other paths, and dlopen"
 # shellcheck source=/dev/null
 source "$root/bin/setenv.bash"
 [ "$ASCEND_HOME_PATH" = "$root" ]
+[ "$(npu-smi info | awk 'NR == 7 { print $3 }')" = 910B1 ]
+[ "$(FOOTHILL_DEVICE_COUNT=3 npu-smi info | grep -c 'Foothill on cpu')" = 3 ]
+npu-smi reset 2>usage && exit 1
+grep -q 'usage: npu-smi info' usage
 read -ra flags < <(pkg-config --cflags --libs foothill)
 "$CC" "$here/client.c" -o configured "${flags[@]}"
 ./configured

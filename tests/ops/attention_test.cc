@@ -34,5 +34,83 @@ TEST(Rotary, RefusesOddWidthsAndNewerModes) {
   ExpectRefusedWithValues(c, "mode", {2}, "mode is 2");
 }
 
+// Draws cases until one has the argument.
+std::unique_ptr<Case> AttentionWith(const std::string& name) {
+  for (uint64_t seed = 0;; ++seed) {
+    auto c = std::make_unique<Case>(CaseOptions{.seed = seed, .settings = {{"keys", {40}}, {"mode", {0}}}});
+    Describe(*c, "FusedInferAttentionScoreV2", ACL_FLOAT16, {2, 2, 5, 8});
+    for (const Argument& argument : c->arguments()) {
+      if (argument.name == name) return c;
+    }
+  }
+}
+
+TEST(Attention, NeedsNoWorkspaceOverManyTiles) {
+  for (const int64_t mode : {0, 3, 4}) {
+    Case c(
+        {.plain = true, .settings = {{"keys", {700}}, {"queries", {140}}, {"group", {3}}, {"mode", {mode}}}});
+    Describe(c, "FusedInferAttentionScoreV2", ACL_BF16, {1, 1, 1, 16});
+    EXPECT_EQ(WorkspaceSizeOf(c), 0);
+    Verify(c);
+  }
+}
+
+TEST(Attention, SeesEveryKeyWithoutAMaskWhateverTheTokenCounts) {
+  Case c({.plain = true, .settings = {{"keys", {70000}}, {"group", {1}}, {"shift", {0}}}});
+  Describe(c, "FusedInferAttentionScoreV2", ACL_FLOAT16, {1, 1, 2, 4});
+  Verify(c);
+}
+
+TEST(Attention, RepeatsAShiftOverTheSequences) {
+  Case c({.plain = true});
+  Describe(c, "PromptFlashAttentionV3", ACL_FLOAT16, {4, 1, 3, 8});
+  const Tensor half({ACL_FLOAT16, With(c["pseShift"].shape(), 0, 2)}, Memory::kEndsAtGuard);
+  for (int64_t i = 0; i < half.count(); ++i) half.Set(i, c["pseShift"][i]);
+  c["pseShift"].tensor->Assign(half.Values());
+  c["pseShift"].replacement = &half;
+  Verify(c);
+  ExpectRefusedWith(c, "pseShift", {.shape = With(half.spec().shape, 0, 3)}, "does not cover");
+}
+
+TEST(Attention, ChecksEveryPageBeforeItWrites) {
+  const auto c = AttentionWith("blockTable");
+  (*c)["actualSeqLengthsKv"].entries = {1, 1};
+  const Tensor& table = *(*c)["blockTable"].tensor;
+  table.Set(table.count() / 2, -1);
+  ExpectStreamFailure(*c, "blockTable[1, 0] is -1, but key has");
+  ExpectRefusedWithValues(*c, "actualSeqLengthsKv", {1, 9999},
+                          "actualSeqLengthsKv has the entry 9999, but blockTable");
+  ExpectRefusedWithValues(*c, "blockSize", {7}, "blockSize is 7");
+}
+
+TEST(Attention, NamesWhatDoesNotFit) {
+  const auto c = AttentionWith("actualSeqLengths");
+  ExpectRefusedWithValues(*c, "actualSeqLengths", {1, 99}, "actualSeqLengths has the entry 99");
+  Case plain({.plain = true});
+  Describe(plain, "FusedInferAttentionScoreV2", ACL_FLOAT16, {2, 2, 5, 8});
+  ExpectRefusedWith(plain, "pseShift", {.shape = {2, 4, 5, 8}}, "does not cover the [2, 4, 5, 9]");
+  ExpectRefusedWithValues(plain, "numKeyValueHeads", {3}, "which numKeyValueHeads, 3, does not divide");
+  ExpectRefusedWithValues(plain, "sparseMode", {5}, "sparseMode is 5");
+  ExpectRefusedWithValues(plain, "antiquantMode", {1}, "antiquantMode is 1, but only 0 is implemented");
+  plain["inputLayout"].substitute = "SBH";
+  ExpectRefused(plain, ACLNN_ERR_PARAM_INVALID, "inputLayout is \"SBH\", but must be one of BSH, BSND");
+}
+
+TEST(Attention, RefusesWhatIsNotImplementedByName) {
+  const std::map<int, std::string> names = {
+      {7, "deqScale1"},        {11, "quantOffset2"}, {12, "antiquantScale"}, {16, "kvPaddingSize"},
+      {21, "keySharedPrefix"}, {24, "queryRope"},    {28, "learnableSink"}};
+  const Tensor tensor({ACL_FLOAT, {1}}, Memory::kEndsAtGuard);
+  const Phases& phases = Operators().at("FusedInferAttentionScoreV4").phases;
+  for (const auto& [position, name] : names) {
+    std::vector<Value> values(phases.parameters.size());
+    values[position].pointer = tensor.handle();
+    uint64_t size = 0;
+    aclOpExecutor* executor = nullptr;
+    EXPECT_TRUE(
+        FailedWith(phases.plan(values.data(), &size, &executor), 161002, name + " is not implemented"));
+  }
+}
+
 }  // namespace
 }  // namespace foothill::test

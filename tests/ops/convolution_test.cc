@@ -17,6 +17,27 @@ TEST(AvgPool2d, DoesNotDriftOverLargeWindows) {
   }
 }
 
+TEST(Convolution, CrossesTileBoundariesInChannelsAndTaps) {
+  for (const int64_t transposed : {0, 1}) {
+    Case wide({.plain = true, .settings = {{"transposed", {transposed}}, {"channels", {30}}}});
+    Describe(wide, "Convolution", ACL_FLOAT, {1, 35, 19, 17});
+    Verify(wide);
+    Case long_taps(
+        {.plain = true, .settings = {{"transposed", {transposed}}, {"taps", {255}}, {"stride", {3}}}});
+    Describe(long_taps, "Convolution", ACL_FLOAT16, {1, 3, 300});
+    Verify(long_taps);
+  }
+}
+
+TEST(Convolution, NamesWhatIsWrong) {
+  Case c({.plain = true, .settings = {{"transposed", {1}}}});
+  Describe(c, "Convolution", ACL_FLOAT, {1, 4, 6, 6});
+  ExpectRefusedWithValues(c, "groups", {3}, "groups is 3, which does not divide");
+  ExpectRefusedWithValues(c, "padding", {1, 1, 1, 1}, "padding is [1, 1, 1, 1], but must have one entry");
+  ExpectRefusedWithValues(c, "outputPadding", {1}, "outputPadding is [1], but must be less than stride");
+  ExpectRefusedWith(c, "input", {.shape = {1, 5, 6, 6}}, "input has 5 channels");
+}
+
 TEST(Pools, NameWhatIsWrong) {
   Case c({.plain = true});
   Describe(c, "MaxPool", ACL_FLOAT, {2, 6, 6});

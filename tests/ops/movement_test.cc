@@ -1,7 +1,20 @@
+#include "aclnnop/aclnn_cat.h"
 #include "support/verify.h"
 
 namespace foothill::test {
 namespace {
+
+TEST(Cat, ZeroesOneSpareLastColumn) {
+  Case c({.random_layouts = true});
+  Argument& x = c.Input("tensors[0]", ACL_FLOAT, {3, 4});
+  Argument& out = c.Output("out", ACL_FLOAT, {3, 5});
+  c.Call(PHASES(aclnnCat), c.List("tensors", {&x}), -1, out);
+  c.Reference([&] {
+    for (int64_t i = 0; i < 15; ++i) out.Expect(i, Exactly(i % 5 == 4 ? 0 : x[i / 5 * 4 + i % 5]));
+  });
+  Verify(c);
+  ExpectRefusedWith(c, "out", {.shape = {3, 6}}, "add up to 4");
+}
 
 TEST(Cat, TakesAHundredMembersAndChecksEachForOverlap) {
   VerifyRandomCases(4,

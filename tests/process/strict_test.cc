@@ -38,6 +38,43 @@ struct Scene {
   aclrtEvent event = nullptr;
 };
 
+TEST(Strict, RefusesWhatIsAllowedOnlyForLlamaCpp) {
+  Strictly([] {
+    EXPECT_TRUE(FailedWith(aclrtDeviceEnablePeerAccess(0, 0), 100000, "current device itself"));
+    EXPECT_EQ(std::async(std::launch::async, aclrtSynchronizeDevice).get(), 107002);
+    Case c({.plain = true});
+    Describe(c, "Cat", ACL_FLOAT, {6});
+    ExpectRefusedWith(c, "out", {.shape = {c["out"].count() + 1}}, "strict mode: out has shape");
+  });
+}
+
+TEST(Strict, HoldsAttentionToTheCardsTypesAndMasks) {
+  Strictly([] {
+    Case causal({.plain = true, .settings = {{"mode", {3}}}});
+    Describe(causal, "PromptFlashAttentionV3", ACL_FLOAT16, {1, 1, 4, 8});
+    ExpectRefusedWith(causal, "attenMask", {.shape = {4, 9}}, "must be 2048 by 2048 for sparseMode 3");
+    Case wide({.plain = true});
+    Describe(wide, "PromptFlashAttentionV3", ACL_FLOAT, {1, 1, 4, 8});
+    ExpectRefused(wide, 161002, "strict mode: query has dtype FLOAT32");
+  });
+}
+
+TEST(Strict, SeesWhatAReplayTouches) {
+  Strictly([] {
+    const Scene s;
+    aclmdlRI graph = nullptr;
+    Must(aclmdlRICaptureBegin(s.first, ACL_MODEL_RI_CAPTURE_MODE_GLOBAL));
+    Must(Square(s.a, s.b, s.first));
+    Must(aclmdlRICaptureEnd(s.first, &graph));
+    Must(Square(s.b, s.c, s.second));
+    EXPECT_TRUE(
+        FailedWith(aclmdlRIExecuteAsync(graph, s.first), 107000, "this call writes out while aclnnMul"));
+    OrderAfter(s.first, s.second);
+    Must(aclmdlRIExecuteAsync(graph, s.first));
+    Must(aclmdlRIDestroy(graph));
+  });
+}
+
 TEST(Strict, FillsFreshMemoryWithNaN) {
   Strictly([] {
     for (const int64_t size : {3, 3000000})

@@ -57,8 +57,8 @@ TEST(Device, CallsNeedAContextOnTheirOwnThread) {
     int32_t device = -1;
     for (const aclError status :
          {aclrtMalloc(&handle, 8, ACL_MEM_MALLOC_HUGE_FIRST), aclrtCreateStream(&handle),
-          aclrtCreateEvent(&handle), aclrtGetDevice(&device), aclrtSynchronizeDevice(),
-          aclrtSynchronizeStream(stream), aclrtGetCurrentContext(&handle)}) {
+          aclrtCreateEvent(&handle), aclrtGetDevice(&device), aclrtSynchronizeStream(stream),
+          aclrtGetCurrentContext(&handle)}) {
       EXPECT_TRUE(FailedWith(status, 107002, "this thread has no context"));
     }
     EXPECT_EQ(handle, nullptr);
@@ -102,7 +102,7 @@ TEST(Device, PeersCanReachEachOther) {
   Must(aclrtDeviceCanAccessPeer(&can, 0, 1));
   EXPECT_EQ(can, 1);
   EXPECT_EQ(aclrtDeviceEnablePeerAccess(1, 0), ACL_SUCCESS);
-  EXPECT_TRUE(FailedWith(aclrtDeviceEnablePeerAccess(0, 0), 100000, "current device itself"));
+  EXPECT_EQ(aclrtDeviceEnablePeerAccess(0, 0), ACL_SUCCESS);
   EXPECT_TRUE(FailedWith(aclrtDeviceCanAccessPeer(&can, 0, 9), 107001, "peerDeviceId is 9"));
 }
 

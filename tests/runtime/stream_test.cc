@@ -137,7 +137,9 @@ TEST(Stream, AFailureIsReportedOnceByWhoeverWaits) {
   const OwnedStream stream;
   char byte = 0;
   const std::vector<std::function<aclError()>> waits = {
-      [&] { return aclrtSynchronizeStream(stream); }, aclrtSynchronizeDevice,
+      [&] { return aclrtSynchronizeStream(stream); },
+      aclrtSynchronizeDevice,
+      [] { return std::async(std::launch::async, aclrtSynchronizeDevice).get(); },  // with no context
       [] { return aclrtResetDevice(0) | aclrtSetDevice(0); },
       [&] {
         ResolveStream(stream)->Drain();

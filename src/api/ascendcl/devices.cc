@@ -3,7 +3,6 @@
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
 #include "runtime/diagnostics/settings.h"
-#include "runtime/fork.h"
 #include "runtime/stream_registry.h"
 
 using namespace foothill;
@@ -30,8 +29,7 @@ aclError aclrtResetDevice(int32_t deviceId) {
 aclError aclrtSynchronizeDevice() {
   return Guard(__func__, [] {
     // llama.cpp frees a back end on threads that never set a device.
-    const bool means_all = KernelScope::ContextOfThisThread() == nullptr && !Diagnostics::Get().strict &&
-                           !DevicesBelongToParent();
+    const bool means_all = IsContextLeftToOtherThreads() && !Diagnostics::Get().strict;
     ReportFailures(AwaitStreams(means_all ? std::nullopt : std::optional(CurrentContext()->device)));
   });
 }

@@ -30,10 +30,8 @@ aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDat
                            const int64_t* stride, int64_t offset, aclFormat format,
                            const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return GuardValue(__func__, [&] {
-    return static_cast<aclTensor*>(handles::Add(
-        std::make_shared<TensorDescriptor>(TensorGeometry::From(viewDims, viewDimsNum, dataType, stride,
-                                                                offset, format, storageDims, storageDimsNum),
-                                           tensorData)));
+    return static_cast<aclTensor*>(handles::Add(std::make_shared<TensorDescriptor>(
+        tensorData, viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum)));
   });
 }
 
@@ -42,13 +40,13 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
                           const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
   return Guard(__func__, [&] {
     const auto old = handles::Find<TensorDescriptor>("tensor", tensor);
-    TensorGeometry geometry = TensorGeometry::From(viewDims, viewDimsNum, dataType, stride, offset, format,
-                                                   storageDims, storageDimsNum);
+    const TensorGeometry geometry(viewDims, viewDimsNum, dataType, stride, offset, format, storageDims,
+                                  storageDimsNum);
     if (geometry == old->geometry) {
       old->storage = tensorData;
     } else {
       // Executors keep the old descriptor: their plans do not fit the new storage.
-      handles::Replace("tensor", tensor, std::make_shared<TensorDescriptor>(std::move(geometry), tensorData));
+      handles::Replace("tensor", tensor, std::make_shared<TensorDescriptor>(tensorData, geometry));
     }
   });
 }

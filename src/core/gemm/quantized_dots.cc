@@ -38,8 +38,7 @@ class Steps {
       : bytes_(block.depth.size() / kPerByte),
         count_(DivideRoundingUp(block.depth.size(), kElements)),
         row_(scratch.Take<float>(count_ * kElements)),
-        groups_(scratch.Take<int32_t>(count_)),
-        lane_groups_(scratch.Take<int32_t>(count_ * kLanes)) {
+        groups_(scratch.Take<int32_t>(count_ * kLanes)) {
     int32_t group = 0;
     int64_t group_end = group_size - block.depth.begin % group_size;
     for (int64_t quad = 0, k = 0; quad < count_ * kLanes; quad += 4, k += 16 * kPerByte) {
@@ -47,8 +46,7 @@ class Steps {
         ++group;
         group_end += group_size;
       }
-      if (quad % kLanes == 0) groups_[quad / kLanes] = group;
-      std::fill_n(lane_groups_ + quad, 4, group - groups_[quad / kLanes]);
+      std::fill_n(groups_ + quad, 4, group);
     }
   }
 
@@ -112,30 +110,50 @@ class Steps {
                       const std::array<const float*, kDotColumns>& scales, Lanes lanes,
                       Floats (&totals)[kDotColumns]) const {
     const float* row = row_ + step * kElements;
-    const auto lane_groups = hn::SetTableIndices(FloatTag(), lane_groups_ + step * kLanes);
-    Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
-      const Ints bytes = Load(reinterpret_cast<const int32_t*>(columns[c] + step * kStepBytes), lanes);
-      const Ints high_nibbles = hn::Set(IntTag(), ~0x0F0F0F0F);
-      const Ints parts[] = {kBits == 8 ? bytes : hn::ShiftLeft<4>(bytes) & high_nibbles,
-                            bytes & high_nibbles};
-      Floats sum = Quarter(parts[0], 0) * Load(row);
-      Unrolled<kVectors - 1>([&](int i) FOOTHILL_INLINE {
-        const int v = i + 1;
-        sum = hn::MulAdd(Quarter(parts[v % kPerByte], v / kPerByte), Load(row + v * kLanes), sum);
+    Floats sums[kDotColumns];
+    // Column by column, each sum would wait for its last addition.
+    Unrolled<kPerByte>([&](int part) FOOTHILL_INLINE {
+      Ints bytes[kDotColumns];
+      Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
+        bytes[c] = Load(reinterpret_cast<const int32_t*>(columns[c] + step * kStepBytes), lanes);
+        if constexpr (kBits == 4)
+          bytes[c] = (part == 0 ? hn::ShiftLeft<4>(bytes[c]) : bytes[c]) & hn::Set(IntTag(), ~0x0F0F0F0F);
       });
-      const float* scale = scales[c] + groups_[step];
-      totals[c] = hn::MulAdd(
-          sum, kElements <= kLeastGroup ? Splat(*scale) : hn::TableLookupLanes(Load(scale), lane_groups),
-          totals[c]);
+      Unrolled<4>([&](int quarter) FOOTHILL_INLINE {
+        const Floats x = Load(row + (quarter * kPerByte + part) * kLanes);
+        Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
+          const Floats weights = Quarter(bytes[c], quarter);
+          sums[c] = part == 0 && quarter == 0 ? weights * x : hn::MulAdd(weights, x, sums[c]);
+        });
+      });
     });
+    Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
+      totals[c] = hn::MulAdd(sums[c], ScalesOf(step, scales[c]), totals[c]);
+    });
+  }
+
+  HWY_INLINE Floats ScalesOf(int64_t step, const float* scales) const {
+    const int32_t* groups = groups_ + step * kLanes;
+    if constexpr (kElements <= kLeastGroup) {
+      return Splat(scales[groups[0]]);
+    } else if constexpr (kLanes == 8) {
+      return hn::ConcatUpperLower(FloatTag(), Splat(scales[groups[4]]), Splat(scales[groups[0]]));
+    } else {
+      return hn::TableLookupLanes(
+          Load(scales + groups[0]),
+          hn::IndicesFromVec(FloatTag(), Load(groups) - hn::Set(IntTag(), groups[0])));
+    }
   }
 
   int64_t bytes_;  // of a column
   int64_t count_;
   float* row_;
-  int32_t* groups_;       // in which each step starts
-  int32_t* lane_groups_;  // of each step's lanes, counted from that
+  int32_t* groups_;  // of each step's lanes
 };
+
+HWY_INLINE void PrefetchBytes(const void* first, int64_t count) {
+  for (int64_t byte = 0; byte < count; byte += kCacheLine) Prefetch(static_cast<const char*>(first), byte);
+}
 
 template <int kBits>
 void QuantizedDots(const Block& block, const QuantizedMatrix& right) {
@@ -145,6 +163,16 @@ void QuantizedDots(const Block& block, const QuantizedMatrix& right) {
   const int64_t columns_at_once = RoundUp(DivideRoundingUp(kTileElements / 8, groups), kDotColumns);
   const int64_t stride = right.values.column_stride / kPerByte;
   const int8_t* weights = static_cast<const int8_t*>(right.values.data) + block.depth.begin / kPerByte;
+  const auto scales_from = [&](int64_t column) {
+    return right.scales.From(first_group, column).Transposed();
+  };
+  const auto fetch_scales = [&](int64_t column) FOOTHILL_INLINE {
+    if (column >= block.columns.end || !IsDense(right.scales.Transposed(), columns_at_once, groups)) return;
+    PrefetchBytes(scales_from(column).data, columns_at_once * groups * ElementSize(right.scales.dtype));
+  };
+  // Both arrive while the row is being arranged.
+  fetch_scales(block.columns.begin);
+  PrefetchBytes(weights + block.columns.begin * stride, ColumnFetcher::kBytesAhead);
   ThreadScratch scratch;
   Steps<kBits> steps(block, right.group_size, scratch);
   auto* scales = scratch.Take<float>(columns_at_once * groups + kLanes);
@@ -152,8 +180,8 @@ void QuantizedDots(const Block& block, const QuantizedMatrix& right) {
     steps.SetRow(block.left.From(row, 0), block.depth.size());
     for (int64_t first = block.columns.begin; first < block.columns.end; first += columns_at_once) {
       const int64_t count = std::min(columns_at_once, block.columns.end - first);
-      Convert({scales, ACL_FLOAT, 1, groups}, right.scales.From(first_group, first).Transposed(), count,
-              groups);
+      Convert({scales, ACL_FLOAT, 1, groups}, scales_from(first), count, groups);
+      fetch_scales(first + count);
       steps.Dots(weights + first * stride, stride, scales, groups, count,
                  block.sums + row * block.stride + (first - block.columns.begin));
     }

@@ -122,8 +122,15 @@ aclnnStatus aclnnCatGetWorkspaceSize(const aclTensorList* tensors, int64_t dim, 
       planner.Copy(y.Slice(axis, filled, member.size(axis)), member);
       filled += member.size(axis);
     }
-    Require(filled == y.size(axis), "out has shape ", y.shape(), ", but the sizes of tensors along dim ", dim,
-            " add up to ", filled);
+    const auto require_full = [&] {
+      Require(filled == y.size(axis), "out has shape ", y.shape(), ", but the sizes of tensors along dim ",
+              dim, " add up to ", filled);
+    };
+    // ggml's timestep embedding of an odd width leaves a last column, and expects zeros there.
+    if (axis != y.rank() - 1 || filled != y.size(axis) - 1) return require_full();
+    InStrictMode(require_full);
+    const std::array<double, 2> zero = {};
+    planner.Copy(y.Slice(axis, filled, 1), planner.Constant("zero", y.dtype(), {}, zero.data()));
   });
 }
 FOOTHILL_DEFINE_LAUNCH(aclnnCat)
