@@ -15,10 +15,6 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-HWY_INLINE Ints LoadBytes(const int8_t* from) {
-  return hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<int8_t, IntTag>(), from));
-}
-
 // The values at first, first + step and so on, counted in elements from `bytes`. It fetches `ahead` elements
 // on.
 void Unpack(float* to, const int8_t* bytes, bool is_int4, int64_t first, int64_t step, int64_t count,

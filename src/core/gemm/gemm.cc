@@ -121,11 +121,12 @@ void ParallelTiles(int64_t count, const ProductShape& shape,
     ++(is_tall ? row_parts : column_parts);
   }
   const Partition down = Partition::Into(shape.rows, row_parts, kRowStep);
-  const Partition across = Partition::Into(shape.columns, column_parts, kColumnStep);
+  const Partition across =
+      Partition::Into(shape.columns, column_parts, shape.rows <= kFewRows ? kColumnStep / 2 : kColumnStep);
   const int64_t tiles = down.count * across.count;
   ParallelRanges(count * tiles, std::max<int64_t>(kLeastWork / work, 1), [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end; ++i)
-      multiply(i / tiles, down[i % tiles / across.count], across[i % across.count]);
+      multiply(i / tiles, down[i % down.count], across[i % tiles / down.count]);
   });
 }
 

@@ -226,6 +226,10 @@ HWY_INLINE auto Load(const T* from, Lanes lanes = {}) {
   }
 }
 
+HWY_INLINE Ints LoadBytes(const int8_t* from) {
+  return hn::PromoteTo(IntTag(), hn::LoadU(hn::Rebind<int8_t, IntTag>(), from));
+}
+
 // Rounds to nearest even. To int8_t it saturates, but must be given a number that fits 32 bits.
 template <class T, class Lanes = AllLanes>
 HWY_INLINE void Store(Floats v, T* to, Lanes lanes = {}) {
