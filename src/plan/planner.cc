@@ -99,6 +99,10 @@ void Planner::AllowInPlace(const Tensor& output, Tensors inputs) {
   }
 }
 
+void Planner::AllowOverwriting(const Tensor& output, const Tensor& overwritten) {
+  if (overwritten) executor_->in_place.emplace_back(IndexOf(output), IndexOf(overwritten));
+}
+
 void Planner::DropIfOverlapping(const Tensor& first, const Tensor& second) {
   executor_->expendable = {IndexOf(first), IndexOf(second)};
 }

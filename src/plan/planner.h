@@ -71,6 +71,8 @@ class Planner {
 
   // Lets `output` be exactly the same elements as any of `inputs`. Every other overlap is refused at launch.
   void AllowInPlace(const Tensor& output, Tensors inputs);
+  // Lets an output be exactly the same elements as a later argument, which is an output that it overwrites.
+  void AllowOverwriting(const Tensor& output, const Tensor& overwritten);
   // If these two outputs overlap each other at launch, neither is checked or written, except in strict mode.
   // They must be taken AsView.
   void DropIfOverlapping(const Tensor& first, const Tensor& second);

@@ -8,13 +8,15 @@
 namespace foothill {
 
 void Capture::Add(uint64_t stream, Task task) {
-  if (task.details) {
-    for (Access& access : task.details->accesses)
-      access.was_in_block = FindBlock(reinterpret_cast<const void*>(access.address)).has_value();
+  RecordedTask recorded{std::move(task)};
+  for (size_t i = 0; recorded.task.details && i < recorded.task.details->accesses.size(); ++i) {
+    const Access& access = recorded.task.details->accesses[i];
+    const auto* address = reinterpret_cast<const void*>(access.address);
+    if (FindBlock(address)) recorded.uses.push_back({&access, KeepAddressesOf(address)});
   }
   const std::lock_guard lock(mutex_);
   size_t& count = members_[stream][stream];
-  tasks_.push_back(std::move(task));
+  tasks_.push_back(std::move(recorded));
   ++count;
 }
 
@@ -29,10 +31,10 @@ void Capture::Follow(uint64_t stream, const Position& position) {
   for (const auto& [other, count] : position) own[other] = std::max(own[other], count);
 }
 
-std::vector<Task> Capture::End() {
+std::vector<RecordedTask> Capture::End() {
   const std::lock_guard lock(mutex_);
   has_ended_ = true;
-  std::vector<Task> tasks = std::move(tasks_);
+  std::vector<RecordedTask> tasks = std::move(tasks_);
   Position& reached = members_[origin_];
   for (auto& [stream, position] : members_) {
     Check(reached[stream] == position[stream], ACL_ERROR_RT_STREAM_UNJOINED, "stream ", stream,

@@ -1,32 +1,53 @@
 #include "runtime/graph.h"
 
 #include <algorithm>
+#include <cstdio>
 
+#include "runtime/diagnostics/settings.h"
 #include "runtime/memory.h"
 
 namespace foothill {
 
+namespace {
+
+bool IsAllocated(const Access& access) {
+  const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(access.address));
+  return block && !block->freed &&
+         access.address + access.layout.LowestOffset() * access.element_size >= block->begin &&
+         access.address + (access.layout.HighestOffset() + 1) * access.element_size <=
+             block->begin + block->padded_size;
+}
+
+}  // namespace
+
+// llama.cpp frees scratch buffers that its graphs still use. What a graph writes before it reads is therefore
+// let through with a warning.
 void Graph::CheckMemory() const {
-  for (const Task& task : tasks_) {
-    if (!task.details) continue;
-    for (const Access& access : task.details->accesses) {
-      if (!access.was_in_block) continue;
-      const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(access.address));
-      const bool is_alive =
-          block && !block->freed &&
-          access.address + access.layout.LowestOffset() * access.element_size >= block->begin &&
-          access.address + (access.layout.HighestOffset() + 1) * access.element_size <=
-              block->begin + block->padded_size;
-      Check(is_alive, ACL_ERROR_RT_PARAM_INVALID, "the memory of ", access.name, " in the recorded ",
-            task.call, " has been freed or unmapped since");
+  std::vector<PlacedView> rewritten;
+  std::string warning;
+  for (const auto& [task, uses] : tasks_) {
+    const auto earlier = std::ssize(rewritten);
+    for (const auto& [access, kept_addresses] : uses) {
+      if (IsAllocated(*access)) continue;
+      const PlacedView view = access->view();
+      const bool is_scratch =
+          access->writes || std::any_of(rewritten.begin(), rewritten.begin() + earlier,
+                                        [&](const PlacedView& written) { return Overlap(written, view); });
+      warning = Concat("the memory of ", access->name, " in the recorded ", task.call,
+                       " has been freed or unmapped since");
+      Check(is_scratch && kept_addresses && !Diagnostics::Get().strict, ACL_ERROR_RT_PARAM_INVALID, warning);
+      if (access->writes) rewritten.push_back(view);
     }
   }
+  static std::atomic<bool> warned = false;
+  if (!warning.empty() && !warned.exchange(true))
+    std::fprintf(stderr, "foothill: warning: aclmdlRIExecuteAsync: %s\n", warning.c_str());
 }
 
 // As on a stream, a failure does not stop later tasks.
 void Graph::RunAll() const {
   FailureSlot failures;
-  for (const Task& task : tasks_) {
+  for (const auto& [task, uses] : tasks_) {
     try {
       task.work();
     } catch (...) {
@@ -47,9 +68,10 @@ void Graph::Replay(Stream& stream) {
     return stream.Enqueue(
         {.call = "aclmdlRIExecuteAsync",
          .work = [graph = shared_from_this()] { graph->RunAll(); },
-         .writes_ordinary_memory = std::ranges::any_of(tasks_, &Task::writes_ordinary_memory)});
+         .writes_ordinary_memory = std::ranges::any_of(
+             tasks_, [](const RecordedTask& recorded) { return recorded.task.writes_ordinary_memory; })});
   }
-  for (const Task& task : tasks_) stream.Enqueue(task);
+  for (const RecordedTask& recorded : tasks_) stream.Enqueue(recorded.task);
 }
 
 }  // namespace foothill

@@ -13,7 +13,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
  public:
   static constexpr HandleKind kKind = HandleKind::kGraph;
 
-  Graph(int32_t device, std::vector<Task> tasks) : device_(device), tasks_(std::move(tasks)) {}
+  Graph(int32_t device, std::vector<RecordedTask> tasks) : device_(device), tasks_(std::move(tasks)) {}
 
   void Replay(Stream& stream);
 
@@ -22,7 +22,7 @@ class Graph : public std::enable_shared_from_this<Graph> {
   void RunAll() const;
 
   const int32_t device_;
-  const std::vector<Task> tasks_;
+  const std::vector<RecordedTask> tasks_;
   std::atomic<uint64_t> checked_at_ = UINT64_MAX;  // the ReleaseCount
 };
 

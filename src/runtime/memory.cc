@@ -204,6 +204,12 @@ std::optional<MemoryBlock> FindBlock(const void* address) {
   return allocation != nullptr ? std::optional(allocation->block) : std::nullopt;
 }
 
+std::shared_ptr<const void> KeepAddressesOf(const void* address) {
+  const std::lock_guard lock(heap.mutex);
+  const Allocation* allocation = heap.Holding(address);
+  return allocation != nullptr ? allocation->pages : nullptr;
+}
+
 bool CheckBounds(int32_t code, const char* name, const void* pointer, int64_t begin, int64_t end) {
   const std::optional<MemoryBlock> block = FindBlock(pointer);
   if (!block) return false;

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -38,6 +39,10 @@ uint64_t ReleaseCount();
 
 // The block that holds the address, padding included. Recently freed blocks are found too.
 std::optional<MemoryBlock> FindBlock(const void* address);
+
+// Whoever holds it keeps the block's addresses usable, though not its contents, after it is freed. Null for
+// memory that is not from Allocate.
+std::shared_ptr<const void> KeepAddressesOf(const void* address);
 
 // Checks that the bytes from pointer + begin up to pointer + end stay in the live block that holds `pointer`,
 // or in its padding. Memory from elsewhere passes, because its bounds are unknown; the result is then false.

@@ -15,9 +15,9 @@ struct Task {
   bool survives_discard = false;  // for tasks that others wait on
   // Memory that is neither device nor pinned may change before the task ends.
   bool writes_ordinary_memory = false;
-  int64_t held_bytes = 0;                // of data that `work` owns
-  bool feeds_gpu = false;                // The CUDA device refuses other tasks.
-  std::shared_ptr<TaskDetails> details;  // optional
+  int64_t held_bytes = 0;                      // of data that `work` owns
+  bool feeds_gpu = false;                      // The CUDA device refuses other tasks.
+  std::shared_ptr<const TaskDetails> details;  // optional
 };
 
 }  // namespace foothill

@@ -1,7 +1,7 @@
 """Runs every case of ggml's test-backend-ops that its CANN back end claims.
 
-ggml aborts at the first refusal and keeps caches from case to case. So a case that fails among others is run again
-in a process of its own, and the run goes on after it.
+ggml aborts at the first refusal and keeps caches from case to case. So a case that fails among others is
+run again in a process of its own, and the run goes on after it.
 """
 
 import collections
@@ -16,12 +16,12 @@ DEFECTS = {
     r"SET_ROWS\(type_src=f16,type_dst=f32": "SET_ROWS describes an F16 source as F32",
     r"GET_ROWS\(type=q8_0.*vs0=1": "GET_ROWS ignores a view's place in a repacked Q8_0 tensor",
     r"ADD\(type=f8_e4m3": "ADD gives f8_e4m3 the type UNDEFINED",
-    r"SWIGLU_CLAMP\(type=bf16.*limit=10": "SWIGLU_CLAMP rounds to BF16 between its steps, which uses up the tolerance",
+    r"SWIGLU_CLAMP\(type=bf16.*limit=10": "SWIGLU_CLAMP rounds to BF16 between its steps",
 }
 # Cases that pass alone, but may fail after others.
 UNSTEADY = {
     r"ROPE\(": "ROPE keeps tables that are too small, or already scaled, for the next case",
-    **{pattern: cause for pattern, cause in DEFECTS.items() if pattern.startswith("SWIGLU_CLAMP")},
+    r"SWIGLU_CLAMP\(type=bf16.*limit=10": "SWIGLU_CLAMP is at its tolerance, and its inputs are random",
 }
 BATCH = 100
 PASSED, FAILED, SKIPPED = "passed", "failed", "skipped"
@@ -69,8 +69,12 @@ def check_backend_ops():
                 cause = next((cause for pattern, cause in known.items() if re.match(pattern, name)), None)
                 causes[f"{fate}: {cause or 'UNEXPLAINED'}"] += 1
                 if cause is None:
-                    yield f"{name} " + (f"fails: {errors[:400].strip()}" if outcome == FAILED else "passes only alone")
-    print(f"{totals[PASSED]} pass, {totals[FAILED]} fail, and the program skips {totals[SKIPPED]} that it cannot compare")
+                    yield f"{name} " + (
+                        f"fails: {errors[:400].strip()}" if outcome == FAILED else "passes only alone"
+                    )
+    print(
+        f"{totals[PASSED]} pass, {totals[FAILED]} fail, and {totals[SKIPPED]} have no CPU result to compare"
+    )
     for cause, count in sorted(causes.items()):
         print(f"{count:5} {cause}")
     if causes.total() >= 0.05 * (totals[PASSED] + totals[FAILED]):

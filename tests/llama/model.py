@@ -15,21 +15,44 @@ import numpy as np
 
 # The largest mean KL divergence for each type of weight.
 LIMITS = {"F16": 1e-3, "Q8_0": 2e-2, "Q4_0": 2e-2}
+GRAPHS = {"LD_PRELOAD": "graphs/bin/libggml-cann.so"}
+# How many devices, and which variables.
+SETUPS = {
+    "one device": (1, {}),
+    "two devices": (2, {}),
+    "captured graphs": (1, GRAPHS),
+    "fused operators": (1, {"GGML_CANN_OPERATOR_FUSION": "1"}),
+    "aclrtMalloc pool": (1, {"GGML_CANN_MEM_POOL": "leg"}),
+}
 THREADS = int(os.environ.get("FOOTHILL_NUM_THREADS", len(os.sched_getaffinity(0))))
 
 
 class Worker:
     """With no devices, ggml finds no CANN back end, and runs as a build without one does."""
 
-    def __init__(self, weights, devices, flash_attention, graphs=False, maps_file=True):
-        environment = {**os.environ, "FOOTHILL_DEVICE_COUNT": str(devices), "FOOTHILL_NUM_THREADS": str(THREADS)}
-        if graphs:
-            environment["LD_PRELOAD"] = "graphs/bin/libggml-cann.so"
+    def __init__(self, weights, devices, flash_attention, variables=None, maps_file=True):
+        environment = (
+            os.environ
+            | {"FOOTHILL_DEVICE_COUNT": str(devices), "FOOTHILL_NUM_THREADS": str(THREADS)}
+            | (variables or {})
+        )
         self.devices = devices
         self.log = tempfile.TemporaryFile("w+", errors="replace")  # noqa: SIM115
-        arguments = [Path(__file__).with_name("worker.py"), f"{weights}.gguf", devices, flash_attention, maps_file, THREADS]
+        arguments = [
+            Path(__file__).with_name("worker.py"),
+            f"{weights}.gguf",
+            devices,
+            flash_attention,
+            maps_file,
+            THREADS,
+        ]
         self.process = subprocess.Popen(
-            [sys.executable, *map(str, arguments)], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.log, text=True, env=environment
+            [sys.executable, *map(str, arguments)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            text=True,
+            env=environment,
         )
 
     def __enter__(self):
@@ -64,17 +87,20 @@ def check_logits():
     for weights, limit in LIMITS.items():
         for flash in (False, True):
             expected = log_probabilities(weights, 0, flash)
-            for place, devices, graphs in (("one device", 1, False), ("two devices", 2, False), ("captured graphs", 1, True)):
-                actual = log_probabilities(weights, devices, flash, graphs)
-                divergences = [(np.exp(p) * (p - actual[part])).sum(axis=1).mean() for part, p in expected.items()]
+            for place, (devices, variables) in SETUPS.items():
+                actual = log_probabilities(weights, devices, flash, variables)
+                divergences = [
+                    (np.exp(p) * (p - actual[part])).sum(axis=1).mean() for part, p in expected.items()
+                ]
                 print(f"{weights:7} {flash!s:6} {place:17} {divergences[0]:8.1e} {divergences[1]:8.1e}")
                 if not all(divergence < limit for divergence in divergences):
-                    yield f"{weights} on {place}, flash attention {flash}: the divergence is not under {limit}"
-        with Worker(weights, 1, False) as worker:
-            answer = worker.ask("text")
+                    yield f"{weights} on {place}, flash {flash}: the divergence is {limit} or more"
+        # A longer prompt between two answers makes ggml free buffers that its graphs use.
+        with Worker(weights, 1, False, GRAPHS) as worker:
+            answer, _, again = (worker.ask(command) for command in ("text", "prompt", "text"))
         print(f"{weights} says: {answer}")
-        if "Paris" not in answer:
-            yield f"{weights} does not know the capital of France"
+        if "Paris" not in answer or again != answer:
+            yield f"{weights} does not name the capital of France twice"
 
 
 def median_speeds(workers, task, rounds):
@@ -88,7 +114,8 @@ def median_speeds(workers, task, rounds):
 
 def check_speed(rounds=5):
     for flash in (False, True):
-        print(f"Tokens a second on {THREADS} threads, flash attention {flash}\nweights task      CPU back end  Foothill  ratio")
+        print(f"Tokens a second on {THREADS} threads, flash attention {flash}")
+        print("weights task      CPU back end  Foothill  ratio")
         ratios = []
         for weights in LIMITS:
             with Worker(weights, 0, flash) as cpu, Worker(weights, 1, flash) as foothill:
@@ -113,7 +140,8 @@ def check_memory():
     """A mapped file counts as resident while any device's back end copies it, so that ratio is only shown."""
     print("Peak resident MB\nweights flash  file    CPU back end  Foothill  ratio")
     for weights, flash, maps_file in itertools.product(LIMITS, (False, True), (False, True)):
-        theirs, ours = (peak_bytes(weights, devices, flash, False, maps_file) / 1e6 for devices in (0, 1))
-        print(f"{weights:7} {flash!s:6} {'mapped' if maps_file else 'read':7} {theirs:12.0f} {ours:9.0f} {ours / theirs:6.2f}")
+        theirs, ours = (peak_bytes(weights, devices, flash, None, maps_file) / 1e6 for devices in (0, 1))
+        loading = "mapped" if maps_file else "read"
+        print(f"{weights:7} {flash!s:6} {loading:7} {theirs:12.0f} {ours:9.0f} {ours / theirs:6.2f}")
         if not maps_file and ours > 1.5 * theirs:
             yield f"{weights}, flash attention {flash}: peak memory is above 1.5x the CPU back end's"

@@ -19,7 +19,14 @@ DECODED = 128
 class Model:
     def __init__(self, path, devices, flash_attention, maps_file, threads):
         self.llama = llama_cpp.Llama(
-            path, n_gpu_layers=-1 if devices else 0, flash_attn=flash_attention, use_mmap=maps_file, n_ctx=1024, n_threads=threads, n_threads_batch=threads, verbose=True
+            path,
+            n_gpu_layers=-1 if devices else 0,
+            flash_attn=flash_attention,
+            use_mmap=maps_file,
+            n_ctx=1024,
+            n_threads=threads,
+            n_threads_batch=threads,
+            verbose=True,
         )
         self.context = self.llama.ctx
         self.tokens = self.llama.tokenize((Path(__file__).parents[2] / "LICENSE").read_bytes())
@@ -32,15 +39,23 @@ class Model:
         batch = self.batch
         batch.n_tokens = count
         for i in range(count):
-            batch.token[i], batch.pos[i], batch.logits[i] = self.tokens[first + i], first + i, i >= count - outputs
+            batch.token[i], batch.pos[i], batch.logits[i] = (
+                self.tokens[first + i],
+                first + i,
+                i >= count - outputs,
+            )
             batch.n_seq_id[i], batch.seq_id[i][0] = 1, 0
         if llama_cpp.llama_decode(self.context, batch) != 0:
             raise RuntimeError("llama_decode failed")
-        return np.ctypeslib.as_array(llama_cpp.llama_get_logits(self.context), (outputs, self.llama.n_vocab()))
+        return np.ctypeslib.as_array(
+            llama_cpp.llama_get_logits(self.context), (outputs, self.llama.n_vocab())
+        )
 
     def logits(self, path):
         prompt = self.feed(0, 300, outputs=128).copy()
-        np.savez(path, prompt=prompt, tokens=np.concatenate([self.feed(300 + i, 1).copy() for i in range(64)]))
+        np.savez(
+            path, prompt=prompt, tokens=np.concatenate([self.feed(300 + i, 1).copy() for i in range(64)])
+        )
 
     def prompt(self):
         start = time.perf_counter()
@@ -54,15 +69,20 @@ class Model:
         return DECODED / (time.perf_counter() - start)
 
     def text(self):
+        self.llama.reset()
         question = [{"role": "user", "content": "What is the capital of France?"}]
-        return self.llama.create_chat_completion(question, max_tokens=12, temperature=0)["choices"][0]["message"]["content"]
+        return self.llama.create_chat_completion(question, max_tokens=12, temperature=0)["choices"][0][
+            "message"
+        ]["content"]
 
     def peak_bytes(self):
         return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
 
 
 if __name__ == "__main__":
-    model = Model(sys.argv[1], int(sys.argv[2]), sys.argv[3] == "True", sys.argv[4] == "True", int(sys.argv[5]))
+    model = Model(
+        sys.argv[1], int(sys.argv[2]), sys.argv[3] == "True", sys.argv[4] == "True", int(sys.argv[5])
+    )
     for line in sys.stdin:
         command, *arguments = json.loads(line)
         print(json.dumps(getattr(model, command)(*arguments)), flush=True)

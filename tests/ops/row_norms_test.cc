@@ -1,4 +1,5 @@
 #include "cases/row_norms.h"
+#include "aclnnop/aclnn_add_rms_norm.h"
 
 #include <cmath>
 
@@ -244,6 +245,26 @@ TEST(AdaLayerNormBackward, RefusesRankNineAndWeightsOfAThirdType) {
   AdaLayerNormBackward(c, {ACL_FLOAT16, {2, 4}});
   ExpectRefusedWith(c, "weightOptional", {ACL_BF16},
                     "weightOptional has dtype BFLOAT16, but must be FLOAT32 or have that of input");
+}
+
+// llama.cpp's fused call, when nothing else needs the sum.
+TEST(AddRmsNorm, LetsYReplaceTheSum) {
+  for (const Dims& shape : {Dims{3, 576}, {40, 8}, {2, 40000}, {900, 4096}}) {
+    Case c;
+    Argument& x1 = c.Input("x1", ACL_FLOAT, shape);
+    Argument& x2 = c.Input("x2", ACL_FLOAT, shape, {1, 1});
+    Argument& gamma = c.Input("gamma", ACL_FLOAT, {shape[1]}, {3, 3});
+    Argument& y = c.Output("yOut", ACL_FLOAT, shape);
+    Argument& rstd = c.Output("rstdOut", ACL_FLOAT, {shape[0], 1});
+    x1.tensor->Assign({1, -3});
+    const Tensor sum(y.tensor.get());
+    c.Call(PHASES(aclnnAddRmsNorm), x1, x2, gamma, 0.0, y, rstd, sum.handle());
+    c.Reference([&] {
+      for (int64_t i = 0; i < y.count(); ++i) y.Expect(i, i % 2 == 0 ? 3 : -3);
+      rstd.expected.assign(shape[0], 0.5);
+    });
+    Verify(c);
+  }
 }
 
 }  // namespace

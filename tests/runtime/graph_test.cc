@@ -80,7 +80,7 @@ TEST_F(Graphs, TakeInStreamsThatWaitForTheirEvents) {
   Must(aclrtSynchronizeStream(other_));
 }
 
-TEST_F(Graphs, AreNotReplayedOnceTheirMemoryIsFreed) {
+TEST_F(Graphs, AreNotReplayedOnceAnInputIsFreed) {
   auto three = std::make_unique<Tensor>(TensorSpec{ACL_FLOAT, {8}}, Memory::kDevice);
   three->Assign({3});
   Begin();
@@ -91,6 +91,25 @@ TEST_F(Graphs, AreNotReplayedOnceTheirMemoryIsFreed) {
   three = nullptr;
   EXPECT_TRUE(FailedWith(Replay(), 107000, "other in the recorded aclnnInplaceMul has been freed"));
   EXPECT_EQ(x_.Get(0), 6);
+}
+
+TEST_F(Graphs, KeepFreedScratchUsable) {
+  auto scratch = std::make_unique<Tensor>(TensorSpec{ACL_FLOAT, {8}}, Memory::kDevice);
+  Begin();
+  Must(aclrtMemcpyAsync(scratch->AddressOf(0), 32, two_.AddressOf(0), 32, ACL_MEMCPY_DEVICE_TO_DEVICE,
+                        stream_));
+  Scale(*scratch, stream_);
+  Must(End());
+  scratch = nullptr;
+  // Enough to push it out of the quarantine.
+  for (int i = 0; i < 300; ++i) const Buffer other(32, Memory::kDevice);
+  const Tensor newcomer({ACL_FLOAT, {8}}, Memory::kDevice);
+  newcomer.Assign({9});
+  testing::internal::CaptureStderr();
+  Must(Replay());
+  EXPECT_NE(testing::internal::GetCapturedStderr().find("has been freed"), std::string::npos);
+  EXPECT_EQ(x_.Get(0), 2);
+  EXPECT_EQ(newcomer.Get(0), 9);
 }
 
 TEST_F(Graphs, ReportAFailureAtEachReplayAndGoOn) {

@@ -22,7 +22,6 @@ struct Access {
   int64_t element_size;
   Layout layout;
   bool writes;
-  bool was_in_block = false;  // Only a capture sets it.
 };
 
 // What the log, the trace, strict mode and graphs need to know about a task. It is gathered only for them.

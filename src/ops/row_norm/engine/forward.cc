@@ -20,7 +20,8 @@ void PlanRowNorm(Planner& planner, const RowShape& shape, const RowNormTensors& 
   }
 
   planner.AllowInPlace(t.sum, {t.x, t.addend});
-  planner.AllowInPlace(t.out, {t.x, t.addend, t.sum});
+  planner.AllowInPlace(t.out, {t.x, t.addend});
+  planner.AllowOverwriting(t.out, t.sum);
   const RowGrid grid(shape.rows(), shape.width);
   planner.Run(
       "row_norm", RowNormOnCpu,
