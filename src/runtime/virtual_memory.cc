@@ -1,9 +1,13 @@
 #include "runtime/virtual_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <functional>
 #include <map>
 #include <mutex>
+#include <utility>
 
 #include "core/error.h"
 #include "core/integer_math.h"
@@ -22,7 +26,7 @@ namespace {
 constexpr int32_t kInvalid = ACL_ERROR_RT_PARAM_INVALID;
 
 struct Reservation {
-  using Mappings = std::map<uintptr_t, std::shared_ptr<const PhysicalMemory>>;
+  using Mappings = std::map<uintptr_t, std::shared_ptr<PhysicalMemory>>;
 
   // Tells the bounds checks what is mapped. Mappings that touch make one block, since a tensor may span them.
   void Publish(const Mappings& mapped) const {
@@ -73,28 +77,49 @@ size_t SizeOfMappingAt(const void* pointer) {
   return mapping->second->size();
 }
 
+// Pages can be mapped twice only if they belong to a file. One sparse file holds them all, so that handles
+// cost no descriptors.
+struct PageFile {
+  int64_t Extend(size_t bytes) {
+    const std::lock_guard lock(mutex);
+    if (descriptor < 0) descriptor = memfd_create("foothill", MFD_CLOEXEC);
+    Check(descriptor >= 0 && ftruncate(descriptor, size + static_cast<int64_t>(bytes)) == 0,
+          ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", bytes, " bytes");
+    return std::exchange(size, size + bytes);
+  }
+
+  std::mutex mutex;
+  int descriptor = -1;
+  int64_t size = 0;
+};
+
+PageFile page_file;
+
 }  // namespace
 
-// Shared pages, because Linux can map those a second time without a file.
 PhysicalMemory::PhysicalMemory(size_t size) : size_(size) {
   Check(size > 0 && size % kGranule == 0, ACL_ERROR_INVALID_PARAM, "size is ", size,
         ", but must be a positive multiple of the granularity, ", kGranule);
   Charge(size);
-  pages_ = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (pages_ == MAP_FAILED) Refund(size);
-  Check(pages_ != MAP_FAILED, ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to allocate ", size,
-        " bytes");
-  if (Diagnostics::Get().strict) Poison(pages_, size);
+  try {
+    offset_ = page_file.Extend(size);
+  } catch (...) {
+    Refund(size);
+    throw;
+  }
 }
 
 PhysicalMemory::~PhysicalMemory() {
-  munmap(pages_, size_);
+  fallocate(page_file.descriptor, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset_,
+            static_cast<int64_t>(size_));
   Refund(size_);
 }
 
-void PhysicalMemory::ShowAt(void* address) const {
-  Check(mremap(pages_, 0, size_, MREMAP_MAYMOVE | MREMAP_FIXED, address) != MAP_FAILED,
+void PhysicalMemory::ShowAt(void* address) {
+  Check(mmap(address, size_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_FIXED, page_file.descriptor, offset_) !=
+            MAP_FAILED,
         ACL_ERROR_RT_MEMORY_ALLOCATION, "the system refused to map ", size_, " bytes");
+  if (std::exchange(is_fresh_, false) && Diagnostics::Get().strict) Poison(address, size_);
 }
 
 void* ReserveAddresses(size_t size) {
@@ -125,7 +150,7 @@ void ReleaseAddresses(void* begin) {
   reservations.erase(reinterpret_cast<uintptr_t>(begin));
 }
 
-void Map(void* begin, size_t size, std::shared_ptr<const PhysicalMemory> memory) {
+void Map(void* begin, size_t size, std::shared_ptr<PhysicalMemory> memory) {
   Check(size == memory->size(), ACL_ERROR_INVALID_PARAM, "size is ", size, ", but must be all of handle's ",
         memory->size(), " bytes");
   const auto lock = Lock();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 
 #include "runtime/handle_table.h"
@@ -22,18 +23,19 @@ class PhysicalMemory {
 
   size_t size() const { return size_; }
   // Makes the same pages appear at `address` too.
-  void ShowAt(void* address) const;
+  void ShowAt(void* address);
 
  private:
   size_t size_;
-  void* pages_;
+  int64_t offset_;  // in the file that holds all such pages
+  bool is_fresh_ = true;
 };
 
 // The size is rounded up to whole granules.
 void* ReserveAddresses(size_t size);
 void ReleaseAddresses(void* begin);
 
-void Map(void* begin, size_t size, std::shared_ptr<const PhysicalMemory> memory);
+void Map(void* begin, size_t size, std::shared_ptr<PhysicalMemory> memory);
 // Waits for all queued work first.
 void Unmap(void* begin);
 

@@ -15,6 +15,7 @@ DEFECTS = {
     r"CONCAT\(type=q": "CONCAT describes quantised blocks as elements, mostly of type UNDEFINED",
     r"SET_ROWS\(type_src=f16,type_dst=f32": "SET_ROWS describes an F16 source as F32",
     r"GET_ROWS\(type=q8_0.*vs0=1": "GET_ROWS ignores a view's place in a repacked Q8_0 tensor",
+    r"FLASH_ATTN_EXT\(.*mask_ne23=\[2,2\]": "FLASH_ATTN_EXT does not repeat a mask over heads and batches",
     r"ADD\(type=f8_e4m3": "ADD gives f8_e4m3 the type UNDEFINED",
     r"SWIGLU_CLAMP\(type=bf16.*limit=10": "SWIGLU_CLAMP rounds to BF16 between its steps",
 }

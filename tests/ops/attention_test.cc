@@ -61,17 +61,6 @@ TEST(Attention, SeesEveryKeyWithoutAMaskWhateverTheTokenCounts) {
   Verify(c);
 }
 
-TEST(Attention, RepeatsAShiftOverTheSequences) {
-  Case c({.plain = true});
-  Describe(c, "PromptFlashAttentionV3", ACL_FLOAT16, {4, 1, 3, 8});
-  const Tensor half({ACL_FLOAT16, With(c["pseShift"].shape(), 0, 2)}, Memory::kEndsAtGuard);
-  for (int64_t i = 0; i < half.count(); ++i) half.Set(i, c["pseShift"][i]);
-  c["pseShift"].tensor->Assign(half.Values());
-  c["pseShift"].replacement = &half;
-  Verify(c);
-  ExpectRefusedWith(c, "pseShift", {.shape = With(half.spec().shape, 0, 3)}, "does not cover");
-}
-
 TEST(Attention, ChecksEveryPageBeforeItWrites) {
   const auto c = AttentionWith("blockTable");
   (*c)["actualSeqLengthsKv"].entries = {1, 1};

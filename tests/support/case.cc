@@ -64,7 +64,9 @@ void Case::Fill(const Tensor& tensor, Interval values) {
   if (tensor.dtype() == ACL_BOOL) values = {0, 1};
   // Large dense tensors repeat a prime number of values, which is quicker and lines up with no shape.
   constexpr int64_t kPeriod = 262147;
-  const int64_t count = tensor.count();
+  const bool is_one_element =
+      std::ranges::all_of(tensor.spec().strides, [](int64_t stride) { return stride == 0; });
+  const int64_t count = is_one_element ? std::min<int64_t>(tensor.count(), 1) : tensor.count();
   const int64_t size = SizeOf(tensor.dtype());
   const bool repeats = count > kPeriod && tensor.spec().strides == DenseStrides(tensor.spec().shape);
   const bool is_complex = tensor.dtype() == ACL_COMPLEX64 || tensor.dtype() == ACL_COMPLEX128;

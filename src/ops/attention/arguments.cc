@@ -84,14 +84,9 @@ Heads ReadPerScore(Planner& planner, const Tensor& tensor, const AttentionPlan& 
   if (view.rank() == 3) view = view.Repeated(1, 1);
   const Dims needed{plan.sequences, plan.key_heads * plan.group, plan.queries.longest, plan.keys.longest};
   const auto broadcasts = [&](int dim) { return view.size(dim) == 1 || view.size(dim) == needed[dim]; };
-  const auto require = [&](bool has_batches) {
-    Require(has_batches && broadcasts(1) && view.size(2) >= needed[2] && view.size(3) >= needed[3],
-            tensor.name(), " has shape ", tensor.shape(), ", which does not cover the ", needed,
-            " of sequences, heads, queries and keys");
-  };
-  // ggml expects its mask to repeat over the sequences.
-  require(broadcasts(0) || (view.size(0) > 0 && plan.sequences % view.size(0) == 0));
-  InStrictMode([&] { require(broadcasts(0)); });
+  Require(broadcasts(0) && broadcasts(1) && view.size(2) >= needed[2] && view.size(3) >= needed[3],
+          tensor.name(), " has shape ", tensor.shape(), ", which does not cover the ", needed,
+          " of sequences, heads, queries and keys");
   return Heads(planner.AsView(view));
 }
 

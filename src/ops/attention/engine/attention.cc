@@ -78,7 +78,7 @@ class Tile {
     for (int64_t row = 0, head = heads_.begin; row < bias_rows_; row += queries_.size(), ++head) {
       float* bias = bias_ + row * kMostKeys;
       const auto part_of = [&](const Heads& tensor) {
-        return tensor.At(frame_, sequence_ % tensor.batches, head, queries_.begin).From(0, keys.begin);
+        return tensor.At(frame_, sequence_, head, queries_.begin).From(0, keys.begin);
       };
       if (plan_.shift) {
         Convert({bias, ACL_FLOAT, 1, kMostKeys}, part_of(plan_.shift), queries_.size(), keys.size());

@@ -14,7 +14,6 @@ struct Heads {
   Heads() = default;
   explicit Heads(const View& view) : matrix(view) {
     if (view.operand && view.layout.sizes[0] > 1) batch_stride = view.layout.strides[0];
-    if (view.operand) batches = view.layout.sizes[0];
     if (view.operand && view.layout.sizes[1] > 1) head_stride = view.layout.strides[1];
   }
 
@@ -25,7 +24,6 @@ struct Heads {
   }
 
   MatrixOperand matrix;
-  int64_t batches = 0;
   int64_t batch_stride = 0;
   int64_t head_stride = 0;
 };
@@ -62,7 +60,7 @@ struct Pages {
 struct AttentionPlan {
   Heads query, key, value, out;
   Heads log_sums;     // optional, of width 1
-  Heads shift, mask;  // optional; their batches repeat, and non-zero in the mask hides
+  Heads shift, mask;  // optional, by sequence, head, query and key; non-zero in the mask hides
   Pages pages;        // optional
   int64_t sequences;
   Sequences queries, keys;
