@@ -16,7 +16,7 @@ class Dims : public boost::container::small_vector<int64_t, kMaxRank> {
  public:
   using small_vector::small_vector;
   Dims() {}  // NOLINT(modernize-use-equals-default): with that, Dims() would first be zeroed.
-  Dims(const Dims& other) : small_vector() { *this = other; }
+  Dims(const Dims& other) : small_vector() { *this = other; }  // NOLINT(bugprone-copy-constructor-init)
 
   Dims& operator=(const Dims& other) {
     if (other.size() > kMaxRank) {

@@ -146,7 +146,8 @@ void Stream::Serve() {
   }
 }
 
-void Stream::Finish(Task task) {
+void Stream::Finish(Task&& queued) {
+  const Task task = std::move(queued);  // What it holds is released before it counts as finished.
   try {
     if (!discarding_ || task.survives_discard) Run(task);
   } catch (...) {

@@ -80,7 +80,7 @@ class Stream {
 
  private:
   void Serve();
-  void Finish(Task task);
+  void Finish(Task&& queued);
   void Run(const Task& task) const;
   void FeedGpu(const Task& task) const;
 

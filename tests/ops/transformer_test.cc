@@ -28,7 +28,7 @@ constexpr double kEpsilon = 1e-5, kScale = 0.25;
 using Values = std::vector<double>;
 
 double Angle(int64_t position, int64_t i) {
-  return static_cast<double>(position) * std::pow(100.0, -static_cast<double>(i / 2 * 2) / kHead);
+  return static_cast<double>(position) * std::pow(100.0, -static_cast<double>(i - i % 2) / kHead);
 }
 
 // Owns every tensor, and queues calls on one stream.
@@ -237,10 +237,11 @@ class Transformer : public testing::TestWithParam<std::tuple<aclDataType, bool>>
   }
 
   const Tensor& Rotated(const Tensor& x, const Inputs& in) {
+    const Tensor& y = device_.New(ACL_FLOAT, x.spec().shape);
     const Dims heads = {in.rows, x.spec().shape[1] / kHead, kHead};
     CALL(aclnnRotaryPositionEmbedding, device_.View(x, heads), in.cos.handle(), in.sin.handle(), 1,
-         device_.View(x, heads));
-    return x;
+         device_.View(y, heads));
+    return y;
   }
 
   const Tensor& AttendFused(const Tensor& query, const Layer& layer, const Inputs& in) {

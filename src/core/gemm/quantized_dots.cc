@@ -133,16 +133,17 @@ class RowDots {
         Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
           totals[c] = hn::MulAdd(sums[c], ScalesOf(step, column_scales[c]), totals[c]);
         });
-        ++step;
       };
-      for (const int64_t end = std::min(step + kLongestChain, whole); step < end;) {
+      for (const int64_t end = std::min(step + kLongestChain, whole); step < end; ++step) {
         Unrolled<kDotColumns * kStepBytes / kCacheLine>([&](int line) FOOTHILL_INLINE {
           Prefetch(weights, ahead + step * kDotColumns * kStepBytes + line * kCacheLine);
         });
         add(AllLanes());
       }
-      if (kGroupsPerStep > 1 && step == whole && step < steps_)
+      if (kGroupsPerStep > 1 && step == whole && step < steps_) {
         add(FirstLanes{depth_ % Steps::kElements / 8});
+        ++step;
+      }
       StoreLaneSums(totals, results, count, adds);
     }
   }

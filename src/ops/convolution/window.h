@@ -28,7 +28,7 @@ struct Window {
 struct NamedArray {
   NamedArray(const char* array_name, const aclIntArray* handle)
       : name(array_name), values(Planner::IntArrayInput(name, handle)) {}
-  NamedArray(const char* array_name, Dims given) : name(array_name), values(std::move(given)) {}
+  NamedArray(const char* array_name, const Dims& given) : name(array_name), values(given) {}
 
   // The entries repeat. Fails for one below `lowest`.
   int64_t At(size_t index, int64_t lowest) const;
