@@ -73,9 +73,7 @@ def check_backend_ops():
                     yield f"{name} " + (
                         f"fails: {errors[:400].strip()}" if outcome == FAILED else "passes only alone"
                     )
-    print(
-        f"{totals[PASSED]} pass, {totals[FAILED]} fail, and {totals[SKIPPED]} have no CPU result to compare"
-    )
+    print(f"{totals[PASSED]} pass, {totals[FAILED]} fail, and {totals[SKIPPED]} are skipped by the program")
     for cause, count in sorted(causes.items()):
         print(f"{count:5} {cause}")
     if causes.total() >= 0.05 * (totals[PASSED] + totals[FAILED]):
