@@ -47,9 +47,7 @@ void ComputeTile(const MatrixProduct& product, Range rows, Range columns) {
   const Matrix out = product.out.From(rows.begin, columns.begin);
   const bool has_addend = product.addend.data != nullptr;
   const bool is_plain = !has_addend && product.alpha == 1;
-  // Rows that are pages apart fight for cache sets, which matters if they are added to again and again.
-  const bool suits_cache = out.row_stride % 512 != 0 || rows.size() <= kFewRows || product.shape.depth <= 2 * kLongestChain;
-  if (is_plain && out.dtype == ACL_FLOAT && out.column_stride == 1 && out.row_stride >= 0 && suits_cache)
+  if (is_plain && out.dtype == ACL_FLOAT && out.column_stride == 1 && out.row_stride >= 0)
     return Sum(product, rows, columns, static_cast<float*>(out.data), out.row_stride);
 
   ThreadScratch scratch;
