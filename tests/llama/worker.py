@@ -4,7 +4,7 @@ usage: worker.py MODEL DEVICES FLASH_ATTENTION MAPS_FILE THREADS
 """
 
 import json
-import resource
+import re
 import sys
 import time
 from pathlib import Path
@@ -76,7 +76,8 @@ class Model:
         ]["content"]
 
     def peak_bytes(self):
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+        # Not getrusage, whose figure starts from the parent's.
+        return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 
 
 if __name__ == "__main__":
