@@ -60,6 +60,8 @@ class StepSums {
   int64_t steps_left_ = 1 << 20;
 };
 
+}  // namespace
+
 uintptr_t FirstByte(const PlacedView& view) {
   return view.address + view.layout->LowestOffset() * view.element_size;
 }
@@ -67,8 +69,6 @@ uintptr_t FirstByte(const PlacedView& view) {
 uintptr_t LastByte(const PlacedView& view) {
   return view.address + (view.layout->HighestOffset() + 1) * view.element_size - 1;
 }
-
-}  // namespace
 
 bool OverlapsItself(const Layout& layout) {
   if (layout.IsContiguous()) return false;

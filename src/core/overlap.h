@@ -15,6 +15,10 @@ struct PlacedView {
   const Layout* layout;
 };
 
+// Of a view that has elements.
+uintptr_t FirstByte(const PlacedView& view);
+uintptr_t LastByte(const PlacedView& view);
+
 bool OverlapsItself(const Layout& layout);
 
 bool Overlap(const PlacedView& first, const PlacedView& second);

@@ -13,6 +13,7 @@ constexpr int64_t kLongestRun = 16 * 1024;
 
 struct Range {
   int64_t size() const { return end - begin; }
+  Range Shifted(int64_t distance) const { return {begin + distance, end + distance}; }
   // The part that lies in `bounds`, which may be empty.
   Range Within(Range bounds) const {
     const int64_t first = std::clamp(begin, bounds.begin, bounds.end);

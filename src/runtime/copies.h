@@ -17,7 +17,7 @@ class ByteCopy {
                           size_t height, aclrtMemcpyKind kind);
 
   void Run() const;
-  // Null unless a diagnostic needs them.
+  // Null unless the stream needs them.
   std::shared_ptr<TaskDetails> Details(const Stream& stream) const;
   // A host source that is not pinned is read before this returns, because callers reuse it at once.
   void Enqueue(const char* call, Stream& stream) const;
@@ -48,7 +48,7 @@ class ByteFill {
   ByteFill(void* dst, size_t dst_size, int32_t value, size_t count);
 
   void Run() const;
-  // Null unless a diagnostic needs them.
+  // Null unless the stream needs them.
   std::shared_ptr<TaskDetails> Details(const Stream& stream) const;
   void Enqueue(const char* call, Stream& stream) const;
 

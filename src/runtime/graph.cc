@@ -12,10 +12,8 @@ namespace {
 
 bool IsAllocated(const Access& access) {
   const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(access.address));
-  return block && !block->freed &&
-         access.address + access.layout.LowestOffset() * access.element_size >= block->begin &&
-         access.address + (access.layout.HighestOffset() + 1) * access.element_size <=
-             block->begin + block->padded_size;
+  return block && !block->freed && FirstByte(access.view()) >= block->begin &&
+         LastByte(access.view()) < block->begin + block->padded_size;
 }
 
 }  // namespace

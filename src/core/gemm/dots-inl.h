@@ -15,6 +15,8 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 constexpr int kDotColumns = 4;
+// How far past those columns to prefetch.
+constexpr int64_t kBytesAhead = 2048;
 
 // Calls body(0) to body(kCount - 1), unrolled, so that arrays of vectors stay in registers.
 template <int kCount, class Body>
@@ -31,29 +33,6 @@ HWY_INLINE std::array<const T*, kDotColumns> FourColumns(const T* first, int64_t
       [&](int c) FOOTHILL_INLINE { columns[c] = first + std::min<int64_t>(c, count - 1) * stride; });
   return columns;
 }
-
-// Fetches later columns while four are in use. Where they follow one another, it goes through them in order.
-struct ColumnFetcher {
-  static constexpr int64_t kBytesAhead = 2048;
-
-  ColumnFetcher(int64_t stride_bytes, int64_t length_bytes)
-      : distance(stride_bytes == length_bytes
-                     ? kDotColumns * length_bytes + kBytesAhead
-                     : RoundUp(DivideRoundingUp(kBytesAhead, length_bytes), kDotColumns) * stride_bytes),
-        pace(stride_bytes == length_bytes ? kDotColumns : 1),
-        spacing(stride_bytes == length_bytes ? kCacheLine : stride_bytes) {}
-
-  // Once for each cache line of the first column.
-  HWY_INLINE void Fetch(const void* first_column, int64_t byte) const {
-    Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
-      Prefetch(static_cast<const char*>(first_column), distance + byte * pace + c * spacing);
-    });
-  }
-
-  int64_t distance;
-  int64_t pace;
-  int64_t spacing;
-};
 
 #if HWY_TARGET != HWY_SCALAR
 template <class Tag>

@@ -36,6 +36,27 @@ HWY_INLINE void ForEachRowGroup(int64_t rows, const Body& body) {
   }
 }
 
+// Fetches later columns while four are in use. Where they follow one another, it goes through them in order.
+struct ColumnFetcher {
+  ColumnFetcher(int64_t stride_bytes, int64_t length_bytes)
+      : distance(stride_bytes == length_bytes
+                     ? kDotColumns * length_bytes + kBytesAhead
+                     : RoundUp(DivideRoundingUp(kBytesAhead, length_bytes), kDotColumns) * stride_bytes),
+        pace(stride_bytes == length_bytes ? kDotColumns : 1),
+        spacing(stride_bytes == length_bytes ? kCacheLine : stride_bytes) {}
+
+  // Once for each cache line of the first column.
+  HWY_INLINE void Fetch(const void* first_column, int64_t byte) const {
+    Unrolled<kDotColumns>([&](int c) FOOTHILL_INLINE {
+      Prefetch(static_cast<const char*>(first_column), distance + byte * pace + c * spacing);
+    });
+  }
+
+  int64_t distance;
+  int64_t pace;
+  int64_t spacing;
+};
+
 template <int kRows, class T>
 HWY_INLINE void DotFourColumns(Rows x, const T* first, int64_t stride, int64_t count, Range depth,
                                const ColumnFetcher& fetcher, Rows sums, bool adds) {

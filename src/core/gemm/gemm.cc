@@ -66,8 +66,6 @@ void ComputeTile(const MatrixProduct& product, Range rows, Range columns) {
   Convert(out, {sums, ACL_FLOAT, 1, width}, rows.size(), width);
 }
 
-Range Shifted(Range range, int64_t distance) { return {range.begin + distance, range.end + distance}; }
-
 }  // namespace
 
 bool RunsAlongDepth(const Factor& factor) {
@@ -98,7 +96,7 @@ void MultiplyTile(const MatrixProduct& product, Range rows, Range columns) {
   const Partition across = Partition::AtMost(columns.size(), MostColumns(product.shape), kColumnStep);
   for (int64_t j = 0; j < across.count; ++j) {
     for (int64_t i = 0; i < down.count; ++i)
-      ComputeTile(product, Shifted(down[i], rows.begin), Shifted(across[j], columns.begin));
+      ComputeTile(product, down[i].Shifted(rows.begin), across[j].Shifted(columns.begin));
   }
 }
 

@@ -74,7 +74,7 @@ void MultiplyPanels(const Block& block) {
   auto* computed = plain != nullptr ? nullptr : scratch.Take<float>(kColumnsPerPack * chains.size);
   for (int64_t chain = 0; chain < chains.count; ++chain) {
     const Range part = chains[chain];
-    const Range depth{block.depth.begin + part.begin, block.depth.begin + part.end};
+    const Range depth = part.Shifted(block.depth.begin);
     PackPanels(left, kernel.rows, block.left.From(0, part.begin), block.rows, depth.size());
     for (int64_t first = block.columns.begin; first < block.columns.end; first += kColumnsPerPack) {
       const Range columns{first, std::min(first + kColumnsPerPack, block.columns.end)};

@@ -122,7 +122,7 @@ class RowDots {
                             int64_t count, float* results) const {
     const Columns columns = FourColumns(weights, stride, count);
     const auto column_scales = FourColumns(scales, groups, count);
-    const int64_t ahead = kDotColumns * stride + ColumnFetcher::kBytesAhead;
+    const int64_t ahead = kDotColumns * stride + kBytesAhead;
     const int64_t whole = depth_ / Steps::kElements;
     for (int64_t step = 0; step < steps_;) {
       const bool adds = step > 0;
@@ -190,7 +190,7 @@ void QuantizedDots(const Block& block, const QuantizedMatrix& right) {
   };
   // Both arrive while the row is being arranged.
   fetch_scales(block.columns.begin);
-  PrefetchBytes(weights + block.columns.begin * stride, ColumnFetcher::kBytesAhead);
+  PrefetchBytes(weights + block.columns.begin * stride, kBytesAhead);
   ThreadScratch scratch;
   RowDots<Steps> dots(block, right.group_size, scratch);
   auto* scales = scratch.Take<float>(columns_at_once * groups);

@@ -50,7 +50,7 @@ class Tile {
       end = std::min(first + kMostKeys, keys.end);
       if (plan_.pages.table) end = std::min(end, RoundUp(first + 1, plan_.pages.size));
       const Range needed = ReadBias({first, end});
-      if (needed.size() > 0) AddKeys({first + needed.begin, first + needed.end}, needed.begin);
+      if (needed.size() > 0) AddKeys(needed.Shifted(first), needed.begin);
     }
     Deliver();
   }
@@ -61,7 +61,7 @@ class Tile {
   void ForEachHead(const Heads& tensor, float* buffer, int64_t width, const Body& body) const {
     const int64_t token = plan_.queries[sequence_].begin + queries_.begin;
     for (int64_t head = heads_.begin; head < heads_.end; ++head, buffer += queries_.size() * width)
-      body(tensor.At(frame_, plan_.queries.are_joined ? 0 : sequence_, head, token),
+      body(tensor.At(frame_, plan_.queries.BatchOf(sequence_), head, token),
            Matrix{buffer, ACL_FLOAT, 1, width});
   }
 
@@ -106,7 +106,7 @@ class Tile {
     if (pages.table)
       return cache.At(frame_, *pages.table.At<int32_t>(frame_, sequence_, key / pages.size), head,
                       key % pages.size);
-    return cache.At(frame_, plan_.keys.are_joined ? 0 : sequence_, head, plan_.keys[sequence_].begin + key);
+    return cache.At(frame_, plan_.keys.BatchOf(sequence_), head, plan_.keys[sequence_].begin + key);
   }
 
   void AddKeys(Range keys, int64_t first_bias) {
@@ -120,8 +120,8 @@ class Tile {
       for (int64_t row = query; row < rows_; row += queries_.size()) {
         const float* bias =
             bias_ != nullptr ? bias_ + (row < bias_rows_ ? row : query) * kMostKeys + first_bias : nullptr;
-        softmax_[row].Advance(scores_ + row * kMostKeys, keys.size(),
-                              {band.begin - keys.begin, band.end - keys.begin}, plan_.scale, bias);
+        softmax_[row].Advance(scores_ + row * kMostKeys, keys.size(), band.Shifted(-keys.begin), plan_.scale,
+                              bias);
       }
     }
     const int64_t width = plan_.value_width;
@@ -180,7 +180,7 @@ void FillPadding(const AttentionPlan& plan, const Frame& frame) {
     const int64_t first = queries[sequence].end;
     const auto fill = [&](const Heads& tensor, int64_t width, float value) {
       for (int64_t head = 0; tensor && first < queries.capacity && head < plan.key_heads * plan.group; ++head)
-        Convert(tensor.At(frame, queries.are_joined ? 0 : sequence, head, first), {&value, ACL_FLOAT, 0, 0},
+        Convert(tensor.At(frame, queries.BatchOf(sequence), head, first), {&value, ACL_FLOAT, 0, 0},
                 queries.capacity - first, width);
     };
     fill(plan.out, plan.value_width, 0);
@@ -200,20 +200,20 @@ void Attend(const AttentionPlan& plan, const Frame& frame) {
   const int64_t grain = std::max<int64_t>(
       kChunkElements / (head_parts.size * query_parts.size * plan.key_width) / (plan.keys.longest + 1), 1);
   const int64_t tiles_per_key_head = head_parts.count * query_parts.count;
-  ParallelRanges(
-      plan.sequences * plan.key_heads * tiles_per_key_head, grain, [&](int64_t begin, int64_t end) {
-        for (int64_t i = begin; i < end; ++i) {
-          const int64_t sequence = i / tiles_per_key_head / plan.key_heads;
-          const int64_t first_head = i / tiles_per_key_head % plan.key_heads * plan.group;
-          const Range heads = head_parts[i % head_parts.count];
-          // Under a causal mask the last queries take longest, so they go first.
-          const Range queries =
-              query_parts[query_parts.count - 1 - i / head_parts.count % query_parts.count].Within(
-                  {0, plan.queries[sequence].size()});
-          if (queries.size() > 0)
-            Tile(plan, frame, sequence, {first_head + heads.begin, first_head + heads.end}, queries).Run();
-        }
-      });
+  ParallelRanges(plan.sequences * plan.key_heads * tiles_per_key_head, grain,
+                 [&](int64_t begin, int64_t end) {
+                   for (int64_t i = begin; i < end; ++i) {
+                     const int64_t sequence = i / tiles_per_key_head / plan.key_heads;
+                     const int64_t first_head = i / tiles_per_key_head % plan.key_heads * plan.group;
+                     const Range heads = head_parts[i % head_parts.count];
+                     // Under a causal mask the last queries take longest, so they go first.
+                     const Range queries =
+                         query_parts[query_parts.count - 1 - i / head_parts.count % query_parts.count].Within(
+                             {0, plan.queries[sequence].size()});
+                     if (queries.size() > 0)
+                       Tile(plan, frame, sequence, heads.Shifted(first_head), queries).Run();
+                   }
+                 });
 }
 
 }  // namespace foothill

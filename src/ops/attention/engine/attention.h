@@ -30,6 +30,7 @@ struct Heads {
 
 // Where the tokens of each sequence lie: in a batch of their own, or one after another in a single batch.
 struct Sequences {
+  int64_t BatchOf(int64_t sequence) const { return are_joined ? 0 : sequence; }
   Range operator[](int64_t sequence) const {
     if (lengths.empty()) return {0, capacity};
     if (are_joined) return {sequence > 0 ? lengths[sequence - 1] : 0, lengths[sequence]};
