@@ -12,7 +12,8 @@ target_link_libraries(foothill_core PUBLIC $<BUILD_INTERFACE:foothill_highway> $
   PRIVATE foothill_blis Threads::Threads)
 # Plain loops that are left to the compiler to vectorise.
 set_source_files_properties(core/convert.cc core/slot_sums.cc ops/convolution/resize.cc
-  ops/attention/engine/attention.cc ops/convolution/convolve.cc ops/matrix/triangular_solve.cc PROPERTIES
+  ops/attention/engine/bias.cc ops/attention/engine/forward.cc ops/rotary/table_gradients.cc
+  ops/convolution/convolve.cc ops/matrix/triangular_solve.cc PROPERTIES
   COMPILE_OPTIONS "$<$<CONFIG:Release>:-O3>;-fno-trapping-math")
 
 foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")

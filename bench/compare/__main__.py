@@ -23,9 +23,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "pattern",
         nargs="?",
-        default="^(headline|families|products)/",
-        help="a regular expression over names, which start with headline, families, products, 16-bit or "
-        "sweep; the first three by default",
+        default="^(headline|families|products|language)/",
+        help="a regular expression over names, which start with headline, families, products, language, "
+        "16-bit or sweep; the first four by default",
     )
     parser.add_argument("--rounds", type=int, default=9, help="turns for each contender (default: 9)")
     parser.add_argument(

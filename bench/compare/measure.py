@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import language
 import peers
 import torch
 from native import Native
@@ -66,7 +67,7 @@ def _fastest(
     timed: list[tuple[float, int, Callable[[], object]]] = []
     for formulation in formulations:
         # Where the operator writes over an input, each starts from the same copy of it.
-        own = {name: tensor.clone() if name == "selfRef" else tensor for name, tensor in tensors.items()}
+        own = {name: tensor.clone() if name.endswith("Ref") else tensor for name, tensor in tensors.items()}
         native.run("foothill")
         try:
             _require_agreement(formulation.__name__, operator, formulation(own), tensors)
@@ -87,9 +88,10 @@ def measure(native: Native, name: str, rounds: int, with_compile: bool) -> Resul
     workload = native.open(name)
     tensors = workload.tensors
     contenders: dict[str, Callable[[], object]] = {"foothill": partial(native.run, "foothill")}
-    eager = (
-        [peers.from_expression(workload.peer, workload.outputs)] if workload.peer else peers.EAGER[operator]
-    )
+    if workload.peer:
+        eager = [peers.from_expression(workload.peer, workload.outputs)]
+    else:
+        eager = (language.EAGER if name.startswith("language/") else peers.EAGER)[operator]
     if eager:
         contenders["eager"] = _fastest(eager, operator, tensors, native)
     if eager and with_compile:

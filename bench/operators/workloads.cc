@@ -183,6 +183,64 @@ void AddProducts(Catalog& catalog) {
       "F.conv2d(input, weight, bias, padding=1)");
 }
 
+// What torch_npu's fused operators call, in the type that language models use. The peers are in
+// bench/compare/language.py.
+void AddLanguage(Catalog& catalog) {
+  catalog.Begin("language");
+  const auto add = [&](const char* op, const Dims& shape, const test::Settings& settings = {},
+                       const char* note = nullptr, aclDataType dtype = kBF16) {
+    catalog.Add(op, dtype, shape, [=](Case& c) { test::Describe(c, op, dtype, shape); });
+    catalog.workloads.back().options.settings = settings;
+    if (note != nullptr) catalog.Note(note);
+  };
+  const Dims hidden = {4096, 3072}, heads = {1, 3072, 32, 128}, table = {1, 3072, 1, 128};
+  for (const char* op : {"SwiGlu", "SwiGluGrad"}) add(op, hidden, {{"dim", {1}}});
+  add("ClippedSwiglu", hidden, {{"dim", {1}}, {"interleaved", {0}}});
+  for (const char* op : {"FastGelu", "FastGeluBackward", "GemmaRmsNorm"}) add(op, hidden);
+  add("DequantSwigluQuant", hidden, {}, nullptr, ACL_INT32);
+
+  add("RotaryPositionEmbedding", heads, {{"mode", {0}}, {"table", table}});
+  add("RotaryPositionEmbeddingGrad", heads, {{"mode", {0}}, {"table", table}, {"tables", {0}}});
+  add("RotaryPositionEmbeddingGrad", heads, {{"mode", {0}}, {"table", table}}, "with-tables");
+  add("ApplyRotaryPosEmbV2", heads, {{"tokens", {3072}}});
+  add("InterleaveRope", {1, 32, 4096, 64}, {{"tokens", {4096}}});
+  add("RopeWithSinCosCache", {3072, 32, 128}, {{"tokens", {3072}}, {"sections", {}}});
+
+  const test::Settings causal = {{"queries", {1024}}, {"keys", {1024}}, {"key heads", {2}}, {"group", {4}},
+                                 {"mode", {3}},       {"shift", {0}},   {"drops", {0}},     {"sinks", {0}},
+                                 {"rope", {0}},       {"log sums", {0}}};
+  for (const char* op : {"FlashAttentionScoreV4", "FlashAttentionScoreGradV4", "FusedInferAttentionScoreV3"})
+    add(op, {1, 1, 1, 128}, causal, "causal-8x1024");
+  test::Settings paged = {
+      {"sequences", {8}}, {"queries", {1}}, {"keys", {1024}}, {"key heads", {8}}, {"block", {128}}};
+  paged.insert(causal.begin(), causal.end());
+  add("FusedInferAttentionScoreV3", {8, 1, 1, 128}, paged, "paged-decode");
+
+  add("ScatterNdUpdate", {32768, 1024}, {{"updates", {8192}}, {"distinct", {1}}});
+  for (const char* op : {"ScatterPaKvCache", "GatherPaKvCache"})
+    add(op, {4096, 8, 128}, {{"tokens", {4096}}, {"blocks", {128}}, {"distinct", {1}}});
+  add("KvRmsNormRopeCache", {2, 2048}, {{"tokens", {2048}}, {"blocks", {512}}, {"distinct", {1}}});
+
+  for (const char* op :
+       {"MoeTokenPermute", "MoeTokenPermuteGrad", "MoeTokenUnpermute", "MoeTokenUnpermuteGrad"})
+    add(op, {2048, 2048});
+  const auto grouped = [&](const char* note, const Dims& shape, test::Settings settings) {
+    settings.insert({{"rows", {shape[0]}}, {"columns", {768}}, {"groups", {16}}, {"transposed", {0}}});
+    add("GroupedMatmulV5", shape, settings, note);
+  };
+  grouped("16x768", {1024, 1024}, {});
+  grouped("16x768-by-depth", {1024, 1024}, {{"by depth", {1}}});
+  grouped("16x768-int8", {1024, 1024}, {{"kind", {1}}});
+  grouped("16x768-int8-weights", {64, 1024}, {{"kind", {2}}});
+  add("QuantMatmulV5", {512, 2048}, {{"rows", {512}}, {"columns", {2048}}, {"transposed", {0}}}, "2048");
+  for (const int64_t transposed : {0, 1})
+    add("QuantMatmulV5", {1, 4096}, {{"depth", {4096}}, {"columns", {8192}}, {"transposed", {transposed}}},
+        transposed == 1 ? "8192-transposed" : "8192");
+  add("WeightQuantBatchMatmulV2", {8, 4096},
+      {{"columns", {4096}}, {"transposed", {1}}, {"right type", {ACL_INT8}}}, "4096");
+  catalog.workloads.back().options.absent = {"antiquantOffset", "bias"};
+}
+
 void AddSweep(Catalog& catalog) {
   catalog.Begin("sweep");
   catalog.AdaBackward(kF32, {3, 4099, 1021})
@@ -248,6 +306,7 @@ const std::vector<Workload>& Workloads() {
     AddFamilies(catalog, "families", kF32);
     for (const aclDataType dtype : {kBF16, kF16}) AddFamilies(catalog, "16-bit", dtype);
     AddProducts(catalog);
+    AddLanguage(catalog);
     AddSweep(catalog);
     return catalog.workloads;
   }();

@@ -7,7 +7,7 @@
 extern "C" {
 #endif
 
-/* As V2. The arguments that it adds must be null. */
+/* As V3. learnableSink is one more score for each head, which has no value. */
 aclnnStatus aclnnFusedInferAttentionScoreV4GetWorkspaceSize(
     const aclTensor* query, const aclTensorList* key, const aclTensorList* value, const aclTensor* pseShift,
     const aclTensor* attenMask, const aclIntArray* actualSeqLengths, const aclIntArray* actualSeqLengthsKv,

@@ -34,6 +34,10 @@ aclError foothillAcceptHostMemory(void);
  * context, works in any forked child, and lets threads run side by side. It is never destroyed. */
 aclrtStream foothillGetHostStream(void);
 
+/* Another handle for the null stream, for frameworks whose own streams must each have one. It is never
+ * destroyed. */
+aclrtStream foothillGetNullStreamAlias(uint32_t number);
+
 /* Lends the application's threads to work on the null stream and the host stream. */
 typedef struct foothillThreadPool {
   int32_t (*threadCount)(void);

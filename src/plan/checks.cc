@@ -137,6 +137,34 @@ void RequireEntries(const char* name, const Dims& values, int64_t count, const c
   Require(std::ssize(values) == count, name, " is ", values, ", but must have ", count, " entries, ", reason);
 }
 
+static std::string_view TakeName(std::string_view& names) {
+  const std::string_view first = names.substr(0, names.find(','));
+  names.remove_prefix(names.find(' ') + 1);
+  return first;
+}
+
+void RequireNull(std::string_view names, std::initializer_list<const void*> handles) {
+  for (const void* handle : handles)
+    Require(handle == nullptr, TakeName(names), " is not implemented, and must be null");
+}
+
+void RequireZero(std::string_view names, std::initializer_list<int64_t> values) {
+  for (const int64_t value : values)
+    Require(value == 0, TakeName(names), " is ", value, ", but only 0 is implemented");
+}
+
+int ChoiceOf(const char* name, const char* text, std::span<const std::string_view> choices,
+             const char* if_null) {
+  if (text == nullptr) text = if_null;
+  if (text == nullptr) Fail(ACLNN_ERR_PARAM_NULLPTR, name, " is null");
+  const auto found = std::ranges::find(choices, std::string_view(text));
+  if (found != choices.end()) return static_cast<int>(found - choices.begin());
+  std::string known;
+  for (const std::string_view choice : choices)
+    known += Concat(known.empty() ? "" : ", ", choice.empty() ? "\"\"" : choice);
+  Reject(name, " is \"", text, "\", but must be one of ", known);
+}
+
 void InStrictMode(FunctionRef<void()> checks) {
   if (!Diagnostics::Get().strict) return;
   try {

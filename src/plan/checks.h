@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <span>
+#include <string_view>
 
 #include "aclnn/acl_meta.h"
 #include "core/dtype.h"
@@ -71,6 +72,17 @@ void RequireNdFormat(Tensors tensors);
 int DimensionOf(const Tensor& tensor, int64_t dim, const char* name = "dim");
 void RequireBetween(const char* name, int64_t value, int64_t lowest, int64_t highest = kMaxExtent);
 void RequireEntries(const char* name, const Dims& values, int64_t count, const char* reason);
+
+// For arguments whose meaning is not implemented. `names` has theirs, with commas between.
+void RequireNull(std::string_view names, std::initializer_list<const void*> handles);
+void RequireZero(std::string_view names, std::initializer_list<int64_t> values);
+#define FOOTHILL_REQUIRE_NULL(...) ::foothill::RequireNull(#__VA_ARGS__, {__VA_ARGS__})
+#define FOOTHILL_REQUIRE_ZERO(...) ::foothill::RequireZero(#__VA_ARGS__, {__VA_ARGS__})
+
+// The position of a text argument among the values that it may have. Null stands for `if_null`, if that is
+// given.
+int ChoiceOf(const char* name, const char* text, std::span<const std::string_view> choices,
+             const char* if_null = nullptr);
 
 // It picks the card's precision. Foothill always computes in float32.
 inline void RequireCubeMathType(int8_t type) { RequireBetween("cubeMathType", type, 0, 3); }

@@ -23,6 +23,13 @@ struct MatrixOperand {
     return operand ? frame.MatrixAt(operand, offset, column_stride, row_stride) : Matrix{};
   }
 
+  // The same as a new operand, which suits packed types too.
+  MatrixOperand Advanced(int64_t offset) const {
+    MatrixOperand moved = *this;
+    if (operand) moved.operand = operand.Advanced(offset);
+    return moved;
+  }
+
   Operand operand;
   int64_t row_stride = 0;
   int64_t column_stride = 1;

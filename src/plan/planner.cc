@@ -94,7 +94,7 @@ void Planner::ApplyMask(const char* name, const aclBoolArray* handle,
 
 void Planner::AllowInPlace(const Tensor& output, Tensors inputs) {
   for (const Tensor& input : inputs) {
-    if (!output || !input || IndexOf(input) < 0 || executor_->arguments[IndexOf(input)].is_output) continue;
+    if (IndexOf(output) < 0 || IndexOf(input) < 0 || executor_->arguments[IndexOf(input)].is_output) continue;
     executor_->in_place.emplace_back(IndexOf(output), IndexOf(input));
   }
 }
@@ -210,6 +210,20 @@ void Planner::Copy(const Tensor& to, const Tensor& from) {
   if (to.numel() == 0) return;
   const View source{Access(from), from.layout().BroadcastTo(to.shape())};
   AddKernel(CopyStep(AsView(to), source));
+}
+
+Tensor Planner::InShape(const Tensor& input, const Dims& shape) {
+  if (const std::optional<Tensor> view = input.Reshaped(shape)) return *view;
+  const Tensor copy = Temporary(input.name(), input.dtype(), input.shape());
+  Copy(copy, input);
+  return copy.With(Layout::Contiguous(shape));
+}
+
+Tensor Planner::InType(const Tensor& input, aclDataType dtype) {
+  if (input.dtype() == dtype) return input;
+  const Tensor copy = Temporary(input.name(), dtype, input.shape());
+  Copy(copy, input);
+  return copy;
 }
 
 void Planner::Fill(Tensors outputs, double value) {

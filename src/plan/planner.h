@@ -61,11 +61,17 @@ class Planner {
   std::vector<Tensor> OutputList(const char* name, const aclTensorList* handle) {
     return AddList(name, handle, true);
   }
+  std::vector<Tensor> OptionalInputList(const char* name, const aclTensorList* handle) {
+    return handle ? InputList(name, handle) : std::vector<Tensor>();
+  }
   static Scalar ScalarInput(const char* name, const aclScalar* handle);
   static double RealInput(const char* name, const aclScalar* handle) {
     return ScalarInput(name, handle).ToDouble(name);
   }
   static Dims IntArrayInput(const char* name, const aclIntArray* handle);
+  static Dims OptionalIntArrayInput(const char* name, const aclIntArray* handle) {
+    return handle ? IntArrayInput(name, handle) : Dims();
+  }
   // Which of `outputs` the caller wants; the others become absent.
   static void ApplyMask(const char* name, const aclBoolArray* handle, std::initializer_list<Tensor*> outputs);
 
@@ -114,6 +120,9 @@ class Planner {
   }
   // Converts `from`, which broadcasts to it, into `to`.
   void Copy(const Tensor& to, const Tensor& from);
+  // The input's values in another shape, or of another type: a view if there is one, and else a copy.
+  Tensor InShape(const Tensor& input, const Dims& shape);
+  Tensor InType(const Tensor& input, aclDataType dtype);
   void Fill(Tensors outputs, double value);
 
   std::shared_ptr<Executor> Finish() { return std::move(executor_); }

@@ -1,5 +1,7 @@
 #include "plan/tensor.h"
 
+#include "plan/checks.h"
+
 namespace foothill {
 
 Tensor Tensor::With(Layout layout) const {
@@ -39,6 +41,20 @@ Tensor Tensor::Split(int dim, int64_t outer, int64_t inner) const {
 Tensor Tensor::Untiled() const {
   Tensor view = *this;
   if (format_ == ACL_FORMAT_FRACTAL_NZ) view.format_ = ACL_FORMAT_ND;
+  return view;
+}
+
+Tensor Tensor::AsInt4(int dim) const {
+  constexpr int64_t kPerWord = 8;
+  Require(size(dim) <= 1 || numel() == 0 || layout_.strides[dim] == 1, name_, " has strides ",
+          layout_.strides, ", but as it holds packed INT4, its stride along dimension ", dim, " must be 1");
+  Require(size(dim) <= kMaxExtent / kPerWord, name_, " has shape ", shape(), ", which is too large");
+  Tensor view = *this;
+  view.operand_.dtype = ACL_INT4;
+  for (int i = 0; i < rank(); ++i)
+    view.layout_.strides[i] = size(i) > 1 && numel() > 0 ? kPerWord * layout_.strides[i] : 0;
+  view.layout_.sizes[dim] *= kPerWord;
+  view.layout_.strides[dim] = 1;
   return view;
 }
 

@@ -40,6 +40,8 @@ class Tensor {
   Tensor Repeated(int dim, int64_t count) const;
   // For a product's weight. Tiling one changes nothing here, so the tag FRACTAL_NZ is dropped.
   Tensor Untiled() const;
+  // Reads each INT32 as eight INT4 along `dim`, whose elements must be adjacent.
+  Tensor AsInt4(int dim) const;
   // Swaps the last two dimensions.
   Tensor Transposed() const;
   // Rank 0 becomes rank 1.

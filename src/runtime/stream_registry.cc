@@ -76,6 +76,17 @@ void DestroyStream(aclrtStream handle, bool force) {
 
 aclrtStream HostStreamHandle() { return handles::Reserved(HandleKind::kStream); }
 
+// Handles that are issued are even.
+aclrtStream NullStreamAlias(uint32_t number) {
+  return static_cast<char*>(HostStreamHandle()) + 2 * uint64_t{number} + 1;
+}
+
+static bool NamesNullStream(aclrtStream handle) {
+  const uint64_t distance =
+      reinterpret_cast<uint64_t>(handle) - reinterpret_cast<uint64_t>(HostStreamHandle());
+  return handle == nullptr || (distance % 2 == 1 && distance / 2 <= UINT32_MAX);
+}
+
 std::shared_ptr<Stream> FindStream(aclrtStream handle) {
   if (handle == HostStreamHandle()) {
     RequireCpuDevice("the host stream");
@@ -83,7 +94,7 @@ std::shared_ptr<Stream> FindStream(aclrtStream handle) {
         new std::shared_ptr(std::make_shared<Stream>(Stream::Mode::kOnAllCallers, 0, nullptr));
     return *host;
   }
-  if (handle == nullptr) return CurrentContext()->null_stream;
+  if (NamesNullStream(handle)) return CurrentContext()->null_stream;
   const auto context = CurrentOrResetContext();
   auto stream = handles::Find<Stream>("stream", handle);
   Check(stream->device() == context->device, ACL_ERROR_RT_STREAM_CONTEXT, "stream belongs to device ",

@@ -19,6 +19,9 @@ void DestroyStream(aclrtStream handle, bool force);
 // What foothillGetHostStream returns.
 aclrtStream HostStreamHandle();
 
+// What foothillGetNullStreamAlias returns.
+aclrtStream NullStreamAlias(uint32_t number);
+
 // The stream that a C call means by `handle`, null included. Fails unless it belongs to the thread's context.
 std::shared_ptr<Stream> FindStream(aclrtStream handle);
 // The same for a call that queues work, which is not always allowed where waiting is.

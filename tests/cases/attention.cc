@@ -1,65 +1,30 @@
+#include "cases/attention.h"
+
 #include <algorithm>
 #include <numeric>
 
 #include "aclnnop/aclnn_fused_infer_attention_score_v2.h"
+#include "aclnnop/aclnn_fused_infer_attention_score_v3.h"
 #include "aclnnop/aclnn_fused_infer_attention_score_v4.h"
 #include "aclnnop/aclnn_prompt_flash_attention_v3.h"
-#include "support/registry.h"
 
 namespace foothill::test {
 namespace {
 
-enum class Form { kPrompt, kV2, kV4 };
-
-// A tensor of heads in one of the layouts.
-struct Arranged {
-  Arranged(std::string layout, int64_t batches, int64_t heads, int64_t tokens, int64_t width)
-      : letters(std::move(layout)) {
-    const std::map<char, int64_t> sizes = {{'B', batches}, {'N', heads}, {'S', tokens},
-                                           {'T', tokens},  {'D', width}, {'H', heads * width}};
-    for (const char letter : letters) shape.push_back(sizes.at(letter));
-    const Dims strides = DenseStrides(shape);
-    const auto stride_of = [&](const char* choices) {
-      return letters.find_first_of(choices) < strides.size() ? strides[letters.find_first_of(choices)] : 0;
-    };
-    steps = {stride_of("B"), letters == "BSH" ? width : stride_of("N"), stride_of("ST")};
-  }
-
-  int64_t At(int64_t batch, int64_t head, int64_t token) const {
-    return batch * steps[0] + head * steps[1] + token * steps[2];
-  }
-
-  std::string letters;
-  Dims shape, steps;
-};
-
-// The lengths of the sequences, and where they start among joined ones.
-struct Lengths {
-  Lengths(Case& c, int64_t sequences, int64_t longest, bool varies) {
-    for (int64_t i = 0; i < sequences; ++i) {
-      each.push_back(varies && c.OnceIn(2) ? c.Draw(0, longest) : longest);
-      ends.push_back(total += each.back());
-    }
-  }
-
-  int64_t Start(int64_t sequence, bool are_joined) const {
-    return are_joined ? ends[sequence] - each[sequence] : 0;
-  }
-
-  Dims each, ends;
-  int64_t total = 0;
-};
+enum class Form { kPrompt, kV2, kV3, kV4 };
 
 // The subject's shape is [sequences, heads, queries, width].
 struct Attention {
   Attention(Case& c, Form form)
-      : sequences(std::min<int64_t>(c.shape()[0], 4)),
+      : sequences(c.Setting("sequences", std::min<int64_t>(c.shape()[0], 4))),
         group(c.Setting("group", c.Vary({2, 1, 3, 7}))),
         key_heads(c.Setting("key heads", std::clamp<int64_t>(c.shape()[1], 1, 2))),
         heads(group * key_heads),
         queries(c.Setting("queries", c.OnceIn(4) ? 1 : std::min<int64_t>(c.shape()[2], 150))),
-        width(std::clamp<int64_t>(c.shape()[3], 1, 130)),
-        value_width(c.OnceIn(4) ? c.Draw(1, 70) : width),
+        is_tiled(form != Form::kPrompt && sequences > 0 && c.OnceIn(6)),
+        width(Fitted(std::clamp<int64_t>(c.shape()[3], 1, 130))),
+        value_width(c.OnceIn(4) ? Fitted(c.Draw(1, 70)) : width),
+        rope_width(form >= Form::kV3 && c.Setting("rope", c.Vary({1, 0})) == 1 ? Fitted(c.Vary({64, 5})) : 0),
         keys(c.Setting("keys", std::min<int64_t>(
                                    c.Vary({9, 1, 0, 40, 257, 600}),
                                    2 + 1500000 / (1 + sequences * heads * queries * (width + value_width))))),
@@ -67,7 +32,9 @@ struct Attention {
                    ? "BSH"
                    : c.Vary({"BSND", "BSH", "BNSD", "TND", "TND", "BNSD_BSND", "NTD_TND", "BSH_NBSD"})),
         are_joined(std::string(layout).find('T') != std::string::npos),
-        block_size(form != Form::kPrompt && sequences > 0 && c.OnceIn(3) ? c.Pick({16, 5, 384}) : 0),
+        block_size(c.Setting("block", is_tiled || (form != Form::kPrompt && sequences > 0 && c.OnceIn(4))
+                                          ? c.Pick({16, 5, 384})
+                                          : 0)),
         has_lengths(are_joined || block_size > 0 || c.OnceIn(2)),
         query_lengths(c, sequences, queries, has_lengths),
         key_lengths(c, sequences, keys, has_lengths),
@@ -80,8 +47,28 @@ struct Attention {
         o(Arrange(std::string(layout).substr(std::string(layout).find('_') + 1), heads, query_lengths,
                   queries, value_width)),
         l(Arrange(are_joined ? "TND" : "BNSD", heads, query_lengths, queries, 1)),
-        k(ArrangeCache(block_size > 0 ? c.Pick({"BSH", "BNSD"}) : InputLetters(), width)),
-        v(ArrangeCache(k.letters, value_width)) {}
+        k(ArrangeCache(is_tiled ? "BNSD" : (block_size > 0 ? c.Vary({"BSH", "BNSD"}) : InputLetters()),
+                       width)),
+        v(ArrangeCache(k.letters, value_width)),
+        q_rope(Arrange(InputLetters(), heads, query_lengths, queries, rope_width)),
+        k_rope(ArrangeCache(k.letters, rope_width)) {}
+
+  int64_t Fitted(int64_t size) const { return is_tiled ? (size + 15) / 16 * 16 : size; }
+  Dims StoredShape(const Arranged& cache) const {
+    return is_tiled ? Dims{cache.shape[0], key_heads, cache.shape[3] / 16, block_size, 16} : cache.shape;
+  }
+  // In the order of an untiled cache.
+  std::vector<double> ValuesOf(const Argument* cache) const {
+    if (cache == nullptr) return {};
+    std::vector<double> values = cache->tensor->Values();
+    const Dims& shape = cache->shape();
+    if (shape.size() < 5) return values;
+    ForEachIndex(shape, [&](const Dims& at, int64_t i) {
+      values[(((at[0] * key_heads + at[1]) * block_size + at[3]) * shape[2] + at[2]) * 16 + at[4]] =
+          (*cache)[i];
+    });
+    return values;
+  }
 
   std::string InputLetters() const { return std::string(layout).substr(0, std::string(layout).find('_')); }
   Arranged Arrange(const std::string& letters, int64_t count, const Lengths& lengths, int64_t tokens,
@@ -107,12 +94,14 @@ struct Attention {
     return mask == nullptr || (*mask)[mask->IndexOf(mask->shape().size() == 3 ? Dims{at[0], i, j} : at)] == 0;
   }
 
-  void Expect(const std::vector<double>& qs, const std::vector<double>& ks, const std::vector<double>& vs,
-              int64_t sequence, int64_t head, int64_t i) const {
+  void Expect(const std::array<std::vector<double>, 5>& inputs, int64_t sequence, int64_t head,
+              int64_t i) const {
+    const auto& [qs, ks, vs, q_ropes, k_ropes] = inputs;
+    const double sink = sinks != nullptr && i < query_lengths.each[sequence] ? (*sinks)[head] : -HUGE_VAL;
     const int64_t token = query_lengths.Start(sequence, are_joined) + i;
     const int64_t count = i < query_lengths.each[sequence] ? key_lengths.each[sequence] : 0;
     std::vector<double> scores(count, -HUGE_VAL);
-    double largest = -1e300, spread = 1;
+    double largest = std::max(sink, -1e300), spread = 1;
     for (int64_t j = 0; j < count; ++j) {
       const Dims at = {sequence, head, i, j};
       const double added = shift != nullptr ? (*shift)[shift->IndexOf(at)] : 0;
@@ -120,13 +109,16 @@ struct Attention {
       Real dot;
       for (int64_t d = 0, a = q.At(sequence, head, token), b = CacheAt(k, sequence, head, j); d < width; ++d)
         dot += qs[a + d] * ks[b + d];
+      for (int64_t d = 0; d < rope_width; ++d)
+        dot +=
+            q_ropes[q_rope.At(sequence, head, token) + d] * k_ropes[CacheAt(k_rope, sequence, head, j) + d];
       scores[j] = dot.value * scale + added;
       largest = std::max(largest, scores[j]);
       spread =
           std::max(spread, dot.magnitude * std::abs(scale) / 20);  // A score's rounding scales its weight.
     }
     Reals sums(value_width);
-    double total = 0;
+    double total = std::exp(sink - largest);
     for (int64_t j = 0; j < count; ++j) {
       const double weight = std::exp(scores[j] - largest);
       total += weight;
@@ -140,7 +132,9 @@ struct Attention {
       log_sums->Expect(l.At(sequence, head, token), {largest + std::log(total), spread + std::abs(largest)});
   }
 
-  int64_t sequences, group, key_heads, heads, queries, width, value_width, keys;
+  int64_t sequences, group, key_heads, heads, queries;
+  bool is_tiled;
+  int64_t width, value_width, rope_width, keys;
   const char* layout;
   bool are_joined;
   int64_t block_size;
@@ -149,7 +143,8 @@ struct Attention {
   int64_t mode, before, after;
   double scale;
   int64_t pages_each;
-  Arranged q, o, l, k, v;
+  Arranged q, o, l, k, v, q_rope, k_rope;
+  Argument* sinks = nullptr;
   Argument* shift = nullptr;
   Argument* mask = nullptr;
   Argument* table = nullptr;
@@ -187,8 +182,14 @@ void Attend(Case& c, Form form) {
   Attention a(c, form);
   const bool takes_lists = form != Form::kPrompt;
   Argument& query = c.Input("query", c.dtype(), a.q.shape);
-  Argument& key = c.Input(takes_lists ? "key[0]" : "key", c.dtype(), a.k.shape);
-  Argument& value = c.Input(takes_lists ? "value[0]" : "value", c.dtype(), a.v.shape);
+  Argument& key = c.Input(takes_lists ? "key[0]" : "key", c.dtype(), a.StoredShape(a.k));
+  Argument& value = c.Input(takes_lists ? "value[0]" : "value", c.dtype(), a.StoredShape(a.v));
+  Argument* query_rope =
+      a.rope_width > 0 ? &Case::Nullable(c.Input("queryRope", c.dtype(), a.q_rope.shape)) : nullptr;
+  Argument* key_rope =
+      a.rope_width > 0 ? &Case::Nullable(c.Input("keyRope", c.dtype(), a.StoredShape(a.k_rope))) : nullptr;
+  if (form == Form::kV4 && c.Setting("sinks", c.Vary({1, 0})) == 1)
+    a.sinks = &Case::Nullable(c.Input("learnableSink", c.dtype(), {a.heads}));
   AddMasks(c, a);
   if (a.block_size > 0)
     a.table = &c.Input("blockTable", ACL_INT32, {a.sequences, a.pages_each},
@@ -197,24 +198,23 @@ void Attend(Case& c, Form form) {
   if (takes_lists && c.Setting("log sums", c.Vary({1, 0})) == 1)
     a.log_sums = &c.Output("softmaxLse", ACL_FLOAT, a.l.shape);
 
-  const auto given = [](Argument* argument) {
-    return argument != nullptr ? Case::Passed(*argument) : nullptr;
-  };
   std::vector<Case::Passed> passed = {
       query,
       takes_lists ? c.List("key", {&key}) : key,
       takes_lists ? c.List("value", {&value}) : value,
-      given(a.shift),
-      given(a.mask),
-      given(a.has_lengths
-                ? &c.IntArray("actualSeqLengths", a.are_joined ? a.query_lengths.ends : a.query_lengths.each)
-                : nullptr),
-      given(a.has_lengths
-                ? &c.IntArray("actualSeqLengthsKv",
-                              a.are_joined && a.block_size == 0 ? a.key_lengths.ends : a.key_lengths.each)
-                : nullptr)};
-  passed.insert(passed.end(), form == Form::kPrompt ? 5 : (form == Form::kV2 ? 17 : 22), nullptr);
-  if (takes_lists) passed[14] = given(a.table);
+      a.shift,
+      a.mask,
+      (a.has_lengths
+           ? &c.IntArray("actualSeqLengths", a.are_joined ? a.query_lengths.ends : a.query_lengths.each)
+           : nullptr),
+      (a.has_lengths
+           ? &c.IntArray("actualSeqLengthsKv",
+                         a.are_joined && a.block_size == 0 ? a.key_lengths.ends : a.key_lengths.each)
+           : nullptr)};
+  passed.insert(passed.end(), form == Form::kPrompt ? 5 : 17, nullptr);
+  if (form >= Form::kV3) passed.insert(passed.end(), {query_rope, key_rope, nullptr});
+  if (form == Form::kV4) passed.insert(passed.end(), {nullptr, a.sinks});
+  if (takes_lists) passed[14] = a.table;
   passed.insert(passed.end(), {c.Integer("numHeads", a.heads), a.scale, c.Integer("preTokens", a.before),
                                c.Integer("nextTokens", a.after), c.Text("inputLayout", a.layout),
                                c.Integer("numKeyValueHeads", a.group == 1 && c.OnceIn(2) ? 0 : a.key_heads),
@@ -225,24 +225,28 @@ void Attend(Case& c, Form form) {
                    c.Integer("keyAntiquantMode", 0), c.Integer("valueAntiquantMode", 0)});
   if (form == Form::kV4) passed.emplace_back(c.Integer("queryQuantMode", 0));
   passed.emplace_back(*a.out);
-  if (takes_lists) passed.push_back(given(a.log_sums));
+  if (takes_lists) passed.push_back(a.log_sums);
   c.Call(passed);
-  c.Reference([a, &query, &key, &value] {
-    const std::vector<double> qs = query.tensor->Values(), ks = key.tensor->Values(),
-                              vs = value.tensor->Values();
+  c.Reference([=, &query, &key, &value] {
+    const std::array inputs = {a.ValuesOf(&query), a.ValuesOf(&key), a.ValuesOf(&value),
+                               a.ValuesOf(query_rope), a.ValuesOf(key_rope)};
     ForEachIndex({a.sequences, a.heads, a.queries}, [&](const Dims& at, int64_t) {
-      if (!a.are_joined || at[2] < a.query_lengths.each[at[0]]) a.Expect(qs, ks, vs, at[0], at[1], at[2]);
+      if (!a.are_joined || at[2] < a.query_lengths.each[at[0]]) a.Expect(inputs, at[0], at[1], at[2]);
     });
   });
 }
 
-const DTypes kShortFloats = {ACL_FLOAT16, ACL_BF16};
-const std::vector<std::string> kAnyShape = {"pseShift", "query"};
+const std::vector<std::string> kAnyShape = {"pseShift", "query", "queryRope"};
 
 // The benchmark has a suite of its own for products.
 const bool kRegistered = Register({
     {.phases = PHASES(aclnnFusedInferAttentionScoreV2),
      .describe = [](Case& c) { Attend(c, Form::kV2); },
+     .types = kShortFloats,
+     .ranks = {4, 4},
+     .any_shape = kAnyShape},
+    {.phases = PHASES(aclnnFusedInferAttentionScoreV3),
+     .describe = [](Case& c) { Attend(c, Form::kV3); },
      .types = kShortFloats,
      .ranks = {4, 4},
      .any_shape = kAnyShape},

@@ -8,6 +8,7 @@
 #include "aclnnop/aclnn_ada_layer_norm_backward.h"
 #include "aclnnop/aclnn_ada_layer_norm_v2.h"
 #include "aclnnop/aclnn_add_rms_norm.h"
+#include "aclnnop/aclnn_gemma_rms_norm.h"
 #include "aclnnop/aclnn_group_norm.h"
 #include "aclnnop/aclnn_layer_norm.h"
 #include "aclnnop/aclnn_layer_norm_backward.h"
@@ -165,6 +166,25 @@ void AddRmsNorm(Case& c, const RowNormSpec& spec) {
   c.Reference(Forward{s, false, x1, x2, gamma, none, none, none, y, sum, none, rstd});
 }
 
+static void GemmaRmsNorm(Case& c) {
+  const int64_t width = c.shape().back();
+  Argument& x = c.Input("x", c.dtype(), c.shape());
+  Argument& gamma = c.Input("gamma", c.Vary({c.dtype(), ACL_FLOAT}), {width});
+  Argument& y = c.Output("yOut", c.dtype(), c.shape());
+  Argument& rstd = c.Output("rstdOut", ACL_FLOAT, With(c.shape(), c.rank() - 1, 1));
+  c.Call({x, gamma, kEpsilon, y, rstd});
+  c.Reference([&, width] {
+    for (int64_t row = 0; row < rstd.count(); ++row) {
+      double squares = 0;
+      for (int64_t i = 0; i < width; ++i) squares += std::pow(x[row * width + i], 2);
+      const double factor = 1 / std::sqrt(squares / static_cast<double>(width) + kEpsilon);
+      rstd.Expect(row, factor);
+      for (int64_t i = 0; i < width; ++i)
+        y.Expect(row * width + i, (Real(1) + gamma[i]) * (x[row * width + i] * factor));
+    }
+  });
+}
+
 void AdaLayerNormBackward(Case& c, const RowNormSpec& spec) {
   const Shapes s(spec, true);
   Argument& dy = c.Input("gradOut", spec.dtype, spec.shape);
@@ -275,6 +295,10 @@ const bool kRegistered = Register({
     Entry(PHASES(aclnnAdaLayerNormBackward), AdaLayerNormBackward, "gradInputOut", "gradOut"),
     Entry(PHASES(aclnnLayerNormBackward), LayerNormBackward, "gradInputOut", "input"),
     Entry(PHASES(aclnnRmsNormGrad), RmsNormGrad, "dxOut", "dy"),
+    {.phases = PHASES(aclnnGemmaRmsNorm),
+     .describe = GemmaRmsNorm,
+     .ranks = {1},
+     .in_place = {{"yOut", "x"}}},
     {.phases = PHASES(aclnnGroupNorm),
      .describe = GroupNorm,
      .benchmarks = {{"F.group_norm(self, 32, gamma, beta)", kLargeImages, {{"group", {32}}}}},

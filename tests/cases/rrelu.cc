@@ -9,7 +9,17 @@
 namespace foothill::test {
 namespace {
 
-// Word `index` of the sequence that the operator's page defines.
+// The same bits are promised everywhere, so this follows the page's float32 steps exactly.
+double Slope(double lower, double upper, uint32_t word) {
+  const auto step = static_cast<float>(std::abs(upper - lower) / 4294967296.0);
+  const float slope =
+      static_cast<float>(lower / 2 + upper / 2) + static_cast<float>(static_cast<int32_t>(word)) * step;
+  return std::clamp(slope, static_cast<float>(std::min(lower, upper)),
+                    static_cast<float>(std::max(lower, upper)));
+}
+
+}  // namespace
+
 uint32_t RandomWord(uint64_t seed, uint64_t index) {
   constexpr uint64_t kLow = 0xFFFFFFFF;
   std::array<uint64_t, 4> x = {index / 4 & kLow, index / 4 >> 32, 0, 0};
@@ -22,17 +32,6 @@ uint32_t RandomWord(uint64_t seed, uint64_t index) {
   }
   return static_cast<uint32_t>(x[index % 4]);
 }
-
-// The same bits are promised everywhere, so this follows the page's float32 steps exactly.
-double Slope(double lower, double upper, uint32_t word) {
-  const auto step = static_cast<float>(std::abs(upper - lower) / 4294967296.0);
-  const float slope =
-      static_cast<float>(lower / 2 + upper / 2) + static_cast<float>(static_cast<int32_t>(word)) * step;
-  return std::clamp(slope, static_cast<float>(std::min(lower, upper)),
-                    static_cast<float>(std::max(lower, upper)));
-}
-
-}  // namespace
 
 void RRelu(Case& c, const RReluSpec& spec) {
   Argument& self =

@@ -17,6 +17,9 @@ struct RReluSpec {
   aclDataType bound_type = ACL_DOUBLE;
 };
 
+// Word `index` of the sequence that the operator's page defines.
+uint32_t RandomWord(uint64_t seed, uint64_t index);
+
 void RRelu(Case& c, const RReluSpec& spec);
 
 }  // namespace foothill::test

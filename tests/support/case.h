@@ -49,6 +49,7 @@ class Case {
   // An argument of Call: a named one, or a plain number.
   struct Passed {
     Passed(Argument& named) : argument(&named) {}
+    Passed(Argument* named_or_null) : argument(named_or_null) {}
     Passed(std::nullptr_t) {}
     Passed(const aclTensor* handle) : value{handle} {}
     Passed(double real) : value{.real = real} {}
@@ -73,6 +74,11 @@ class Case {
   Argument& Updated(const std::string& name, aclDataType dtype, const Dims& shape, Interval values = {});
   // Wraps one of the three above.
   Argument& Optional(Argument& argument);
+  // For one that may be null, but is given.
+  static Argument& Nullable(Argument& argument) {
+    argument.required = false;
+    return argument;
+  }
   Argument& List(const char* name, std::vector<Argument*> members);
   Argument& Scalar(const char* name, double value, aclDataType dtype = ACL_DOUBLE);
   Argument& Integer(const char* name, int64_t value);
@@ -83,7 +89,9 @@ class Case {
   Argument& MaskOf(const char* name, const std::vector<const Argument*>& outputs);
   // For operators that refuse strides.
   void KeepContiguous() { keep_contiguous_ = true; }
-  void LayOut(const char* name, const TensorSpec& layout) { options_.layouts.emplace_back(name, layout); }
+  void LayOut(const std::string& name, const TensorSpec& layout) {
+    options_.layouts.emplace_back(name, layout);
+  }
 
   // The subject's operator, or another.
   void Call(std::vector<Passed> arguments);

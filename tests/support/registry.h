@@ -9,6 +9,7 @@ namespace foothill::test {
 using DTypes = std::vector<aclDataType>;
 
 inline const DTypes kFloatTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16};
+inline const DTypes kShortFloats = {ACL_FLOAT16, ACL_BF16};
 inline const DTypes kSignedTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16,  ACL_DOUBLE,
                                     ACL_INT8,  ACL_INT16,   ACL_INT32, ACL_INT64};
 inline const DTypes kOrderedTypes = {ACL_FLOAT, ACL_FLOAT16, ACL_BF16,  ACL_DOUBLE, ACL_INT8,   ACL_INT16,

@@ -46,6 +46,8 @@ aclError foothillAcceptHostMemory() {
 
 aclrtStream foothillGetHostStream() { return HostStreamHandle(); }
 
+aclrtStream foothillGetNullStreamAlias(uint32_t number) { return NullStreamAlias(number); }
+
 aclError foothillSetThreadPool(const foothillThreadPool* pool) {
   return Guard(__func__, [&] { BorrowThreadPool(pool); });
 }

@@ -91,13 +91,19 @@ Matrix ReadAsFloats(const Factor& factor, Range depth, Range columns, float* buf
   return to;
 }
 
-void MultiplyTile(const MatrixProduct& product, Range rows, Range columns) {
+void ForEachSmallTile(const ProductShape& shape, Range rows, Range columns,
+                      FunctionRef<void(Range, Range)> compute) {
   const Partition down = Partition::AtMost(rows.size(), kMostRows, kRowStep);
-  const Partition across = Partition::AtMost(columns.size(), MostColumns(product.shape), kColumnStep);
+  const Partition across = Partition::AtMost(columns.size(), MostColumns(shape), kColumnStep);
   for (int64_t j = 0; j < across.count; ++j) {
     for (int64_t i = 0; i < down.count; ++i)
-      ComputeTile(product, down[i].Shifted(rows.begin), across[j].Shifted(columns.begin));
+      compute(down[i].Shifted(rows.begin), across[j].Shifted(columns.begin));
   }
+}
+
+void MultiplyTile(const MatrixProduct& product, Range rows, Range columns) {
+  ForEachSmallTile(product.shape, rows, columns,
+                   [&](Range down, Range across) { ComputeTile(product, down, across); });
 }
 
 void ParallelTiles(int64_t count, const ProductShape& shape,

@@ -47,6 +47,10 @@ struct MatrixProduct {
 // Up to this many rows, `right` is used as it lies. More rows pay for rearranging it.
 constexpr int64_t kFewRows = 12;
 
+// Cuts a part of a result into tiles whose sums fit the thread's scratch.
+void ForEachSmallTile(const ProductShape& shape, Range rows, Range columns,
+                      FunctionRef<void(Range rows, Range columns)> compute);
+
 // Computes a part of the result, of any size, on the calling thread.
 void MultiplyTile(const MatrixProduct& product, Range rows, Range columns);
 

@@ -204,6 +204,13 @@ HWY_INLINE Floats OverOnePlusExp(Floats factor, Floats x, Floats tail = Splat(-0
 HWY_INLINE Floats Sigmoid(Floats x) { return OverOnePlusExp(Splat(1), Neg(x)); }
 HWY_INLINE Floats Silu(Floats x) { return OverOnePlusExp(x, Neg(x)); }
 
+// Its derivative. That changes sign near -1.28, so it is exact only beside the sigmoid, not beside itself.
+HWY_INLINE Floats SiluSlope(Floats x) {
+  const Floats small = ExpOfNonPositive(Neg(Abs(x)));
+  const Floats larger = Splat(1) / (Splat(1) + small), smaller = small * larger;
+  return MulAdd(x * larger, smaller, IfThenElse(x < Zeros(), smaller, larger));
+}
+
 HWY_INLINE Floats Erf(Floats x) {
   const Floats a = AtMost(Abs(x), 4);
   const Floats log_of_erfc = a * Polynomial(a, -1.1283792F, -6.3661516e-1F, -1.0282924e-1F, 1.9379932e-2F,

@@ -1,64 +1,30 @@
 #include "ops/attention/arguments.h"
 
 #include <algorithm>
-#include <string_view>
-
-#include "ops/attention/engine/attention.h"
-#include "runtime/api_guard.h"
 
 namespace foothill {
 namespace {
 
-// B is the batch, S the tokens, N the heads and D their width. H is N times D, and T the tokens of all
-// sequences.
-constexpr std::array<std::string_view, 13> kLayouts = {
-    "BSH",       "BSND",    "BNSD",    "TND",      "NTD",       "BNSD_BSND", "BSH_BNSD",
-    "BSND_BNSD", "NTD_TND", "TND_NTD", "BSH_NBSD", "BSND_NBSD", "BNSD_NBSD"};
-
-// Of the inputs, and of the output.
-std::pair<std::string_view, std::string_view> ParseLayout(const char* text) {
-  const std::string_view layout = &NonNull("inputLayout", text, ACLNN_ERR_PARAM_NULLPTR);
-  if (std::ranges::find(kLayouts, layout) == kLayouts.end()) {
-    std::string known;
-    for (const std::string_view name : kLayouts) known += Concat(known.empty() ? "" : ", ", name);
-    Reject("inputLayout is \"", layout, "\", but must be one of ", known);
-  }
-  const size_t split = layout.find('_');
-  return {layout.substr(0, split), layout.substr(split + 1)};
-}
-
-bool JoinsSequences(std::string_view letters) { return letters.find('T') != std::string_view::npos; }
-
-// `source` is the argument that gives the number of heads.
-Tensor AsBnsd(const Tensor& tensor, std::string_view letters, int64_t heads, const char* source) {
-  const int rank = static_cast<int>(letters.size());
-  RequireRank({tensor}, rank, rank);
-  if (letters == "BSH") {
-    Require(tensor.size(2) % heads == 0, tensor.name(), " has shape ", tensor.shape(), ", whose last size ",
-            source, ", ", heads, ", does not divide");
-    return tensor.Split(2, heads, tensor.size(2) / heads).Permuted({0, 2, 1, 3});
-  }
-  const auto at = [&](char letter) { return static_cast<int>(letters.find(letter)); };
-  Require(tensor.size(at('N')) == heads, tensor.name(), " has shape ", tensor.shape(), ", with ",
-          tensor.size(at('N')), " heads as ", letters, ", but ", source, " says ", heads);
-  return JoinsSequences(letters) ? tensor.Permuted({at('N'), at('T'), 2}).Repeated(0, 1)
-                                 : tensor.Permuted({at('B'), at('N'), at('S'), 3});
-}
-
-// The shape that a [B, N, S, D] tensor has in a layout.
-Dims ShapeIn(std::string_view letters, const Dims& bnsd) {
-  Dims shape;
-  for (const char letter : letters)
-    shape.push_back(letter == 'H' ? SaturatingProduct(bnsd[1], bnsd[3])
-                                  : bnsd[std::string_view("BNSD").find(letter == 'T' ? 'S' : letter)]);
-  return shape;
-}
+enum class Leniency {
+  kNone,
+  kMayEndInZeros,  // Running totals may: those sequences are empty.
+  kMayExceed,      // The card does not read the lengths of single queries, and callers pass anything.
+};
 
 // `count` is how many sequences there are, if that is known.
-Sequences ReadSequences(const char* name, const aclIntArray* handle, int64_t capacity, bool are_joined,
-                        std::optional<int64_t> count) {
+Sequences ReadSequences(Given<const aclIntArray*> given_lengths, int64_t capacity, bool are_joined,
+                        Leniency leniency, std::optional<int64_t> count) {
+  const auto [name, handle] = given_lengths;
   Sequences sequences{capacity, are_joined,
                       handle != nullptr || are_joined ? Planner::IntArrayInput(name, handle) : Dims()};
+  if (leniency == Leniency::kMayExceed) {
+    for (int64_t& length : sequences.lengths) length = std::min(length, capacity);
+  }
+  if (are_joined && leniency == Leniency::kMayEndInZeros) {
+    Dims& ends = sequences.lengths;
+    const auto zeros = std::find_if(ends.rbegin(), ends.rend(), [](int64_t end) { return end != 0; }).base();
+    if (zeros != ends.begin()) std::fill(zeros, ends.end(), *(zeros - 1));
+  }
   const Dims& lengths = sequences.lengths;
   const int64_t given = std::ssize(lengths);
   Require(given > 0 || !are_joined, name, " is empty, but the layout needs the end of each sequence");
@@ -82,7 +48,7 @@ Heads ReadPerScore(Planner& planner, const Tensor& tensor, const AttentionPlan& 
     view = view.Repeated(1, 1);
   if (view.rank() == 2) view = view.Repeated(0, 1);
   if (view.rank() == 3) view = view.Repeated(1, 1);
-  const Dims needed{plan.sequences, plan.key_heads * plan.group, plan.queries.longest, plan.keys.longest};
+  const Dims needed{plan.sequences, plan.heads(), plan.queries.longest, plan.keys.longest};
   const auto broadcasts = [&](int dim) { return view.size(dim) == 1 || view.size(dim) == needed[dim]; };
   Require(broadcasts(0) && broadcasts(1) && view.size(2) >= needed[2] && view.size(3) >= needed[3],
           tensor.name(), " has shape ", tensor.shape(), ", which does not cover the ", needed,
@@ -91,7 +57,8 @@ Heads ReadPerScore(Planner& planner, const Tensor& tensor, const AttentionPlan& 
 }
 
 // Modes 2 to 4 come with one fixed mask, which says nothing that the mode does not.
-Band ReadBand(const AttentionArguments& arguments, const Tensor& mask, bool has_one_query) {
+Band ReadBand(const AttentionArguments& arguments, bool has_one_query) {
+  const Tensor& mask = arguments.mask;
   constexpr int64_t kFixedMaskSide = 2048;
   const int64_t mode = arguments.sparse_mode;
   RequireBetween("sparseMode", mode, 0, 4);
@@ -102,9 +69,11 @@ Band ReadBand(const AttentionArguments& arguments, const Tensor& mask, bool has_
               "attenMask has shape ", mask.shape(), ", but must be 2048 by 2048 for sparseMode ", mode);
     });
   }
+  const auto bounded = [](int64_t tokens) { return std::clamp(tokens, -kMaxExtent, kMaxExtent); };
+  if (mode == 0 && mask && arguments.is_training)
+    return {bounded(arguments.pre_tokens), bounded(arguments.next_tokens)};
   if (mode < 2 || (mode == 2 && has_one_query)) return {};
   if (mode < 4) return {.after = 0, .aligns_ends = mode == 3};
-  const auto bounded = [](int64_t tokens) { return std::clamp(tokens, -kMaxExtent, kMaxExtent); };
   const Band band{bounded(arguments.pre_tokens), bounded(arguments.next_tokens), true};
   Require(band.before + band.after >= 0, "preTokens is ", arguments.pre_tokens, " and nextTokens is ",
           arguments.next_tokens, ", which leaves no key to see");
@@ -114,15 +83,14 @@ Band ReadBand(const AttentionArguments& arguments, const Tensor& mask, bool has_
 // Sets the keys' lengths too. `cache` is [blocks, heads, blockSize, D].
 void ReadPages(Planner& planner, const AttentionArguments& arguments, const Tensor& cache,
                AttentionPlan& plan) {
-  const Tensor table = planner.Input("blockTable", arguments.block_table);
+  const Tensor& table = arguments.block_table;
   RequireDType({table}, Types<int32_t>());
   RequireRank({table}, 2, 2);
   Require(table.size(0) == plan.sequences, "blockTable has shape ", table.shape(), ", but there are ",
           plan.sequences, " sequences");
   Require(arguments.block_size > 0 && arguments.block_size == cache.size(2), "blockSize is ",
           arguments.block_size, ", but key's blocks have ", cache.size(2), " tokens, and must have some");
-  plan.keys =
-      ReadSequences("actualSeqLengthsKv", arguments.actual_seq_lengths_kv, kMaxExtent, false, plan.sequences);
+  plan.keys = ReadSequences(arguments.key_lengths, kMaxExtent, false, Leniency::kNone, plan.sequences);
   Check(!plan.keys.lengths.empty(), ACLNN_ERR_PARAM_NULLPTR,
         "actualSeqLengthsKv is null or empty, but blockTable needs it");
   Require(DivideRoundingUp(plan.keys.longest, cache.size(2)) <= table.size(1),
@@ -131,70 +99,132 @@ void ReadPages(Planner& planner, const AttentionArguments& arguments, const Tens
   plan.pages = {planner.AsRows(table), cache.size(2), cache.size(0)};
 }
 
+// Keys, values or the keys' rotary part.
+class Cache {
+ public:
+  Cache(const Tensor& tensor, const AttentionArguments& arguments) : tensor_(tensor) {
+    const auto [source, heads] = arguments.key_heads;
+    is_tiled_ = arguments.block_table && arguments.key.rank() == 5;
+    letters_ = !arguments.block_table ? arguments.letters : (arguments.key.rank() == 3 ? "BSH" : "BNSD");
+    if (!is_tiled_) {
+      bnsd_ = AsBnsd(tensor, letters_, heads, source);
+      return;
+    }
+    // [blocks, heads, pieces, blockSize, the width of a piece]
+    RequireRank({tensor}, 5, 5);
+    RequireShape({tensor}, {tensor.size(0), heads, tensor.size(2), tensor.size(3), kPieceWidth}, source);
+    RequireNotEmpty({tensor});
+    bnsd_ = *tensor.Slice(2, 0, 1).Reshaped({tensor.size(0), heads, tensor.size(3), kPieceWidth});
+  }
+
+  const Tensor& bnsd() const { return bnsd_; }
+  int64_t width() const { return is_tiled_ ? tensor_.size(2) * kPieceWidth : bnsd_.size(3); }
+
+  void RequireShapeOf(int64_t batches, int64_t tokens, int64_t width, const char* source) const {
+    const int64_t heads = bnsd_.size(1);
+    Require(!is_tiled_ || width % kPieceWidth == 0, tensor_.name(), " has rank 5, but ", source,
+            "'s width is no multiple of 16");
+    RequireShape({tensor_},
+                 is_tiled_ ? Dims{batches, heads, width / kPieceWidth, tokens, kPieceWidth}
+                           : ShapeIn(letters_, {batches, heads, tokens, width}),
+                 source);
+  }
+
+  Heads AsHeads(Planner& planner) const {
+    Heads heads(planner.AsView(bnsd_));
+    if (is_tiled_) {
+      heads.piece_width = kPieceWidth;
+      heads.piece_stride = tensor_.size(2) > 1 ? tensor_.layout().strides[2] : 0;
+    }
+    return heads;
+  }
+
+ private:
+  static constexpr int64_t kPieceWidth = 16;
+
+  const Tensor& tensor_;
+  Tensor bnsd_;
+  std::string_view letters_;
+  bool is_tiled_;
+};
+
+void RequireHeadWidth(const Tensor& tensor, int64_t width) {
+  Require(width > 0 && width <= kWidestHead, tensor.name(), " has heads of width ", width,
+          ", but that must be from 1 to ", kWidestHead);
+}
+
+void CheckTypesAndCounts(const AttentionArguments& a) {
+  RequireDType({a.query}, FloatTypes());
+  RequireSameDType({a.key, a.value, a.out, a.query_rope, a.key_rope}, a.query);
+  a.is_training ? RequireSameDTypeOrFloat32({a.shift}, a.query) : RequireSameDType({a.shift}, a.query);
+  RequireDType({a.sinks}, FloatTypes());
+  RequireDType({a.mask}, Types<Bool, int8_t, uint8_t>());
+  RequireRank({a.shift}, 4, 4);
+  RequireRank({a.mask}, 2, 4);
+  RequireBetween("innerPrecise", a.inner_precise, 0, 3);
+  RequireBetween(a.heads.name, a.heads.value, 1);
+  RequireBetween(a.key_heads.name, a.key_heads.value, 1);
+  Require(a.heads.value % a.key_heads.value == 0, a.heads.name, " is ", a.heads.value, ", which ",
+          a.key_heads.name, ", ", a.key_heads.value, ", does not divide");
+  Require(static_cast<bool>(a.query_rope) == static_cast<bool>(a.key_rope),
+          "queryRope and keyRope must be given together");
+}
+
+void ReadRope(Planner& planner, const AttentionArguments& a, const Tensor& query, const Tensor& key,
+              AttentionPlan& plan) {
+  const Tensor query_rope = AsBnsd(a.query_rope, a.letters, a.heads.value, a.heads.name);
+  plan.rope_width = query_rope.size(3);
+  RequireHeadWidth(query_rope, plan.rope_width);
+  RequireShape({a.query_rope}, ShapeIn(a.letters, query.ShapeWith(3, plan.rope_width)), "query");
+  const Cache key_rope(a.key_rope, a);
+  key_rope.RequireShapeOf(key.size(0), key.size(2), plan.rope_width, "key and queryRope");
+  plan.query_rope = Heads(planner.AsView(query_rope));
+  plan.key_rope = key_rope.AsHeads(planner);
+}
+
 }  // namespace
 
-void PlanAttention(Planner& planner, const AttentionArguments& arguments) {
-  const Tensor shift = planner.OptionalInput("pseShift", arguments.pse_shift);
-  const Tensor mask = planner.OptionalInput("attenMask", arguments.atten_mask);
-  const Tensor out = planner.Output("attentionOut", arguments.attention_out);
-  const Tensor& log_sums = arguments.softmax_lse;
-  RequireDType({arguments.query}, FloatTypes());
-  InStrictMode([&] { RequireDType({arguments.query}, Types<Half, BFloat16>()); });
-  RequireSameDType({arguments.key, arguments.value, shift, out}, arguments.query);
-  RequireDType({mask}, Types<Bool, int8_t, uint8_t>());
-  RequireDType({log_sums}, Types<float>());
-  RequireRank({shift}, 4, 4);
-  RequireRank({mask}, 2, 4);
-  RequireBetween("innerPrecise", arguments.inner_precise, 0, 3);
-  RequireBetween("numHeads", arguments.num_heads, 1);
-  RequireBetween("numKeyValueHeads", arguments.num_key_value_heads, 0);
-  const int64_t heads = arguments.num_heads;
-  const int64_t key_heads = arguments.num_key_value_heads > 0 ? arguments.num_key_value_heads : heads;
-  Require(heads % key_heads == 0, "numHeads is ", heads, ", which numKeyValueHeads, ", key_heads,
-          ", does not divide");
+AttentionPlan ReadAttention(Planner& planner, const AttentionArguments& a) {
+  CheckTypesAndCounts(a);
+  const bool are_joined = JoinsSequences(a.letters);
+  const Tensor query = AsBnsd(a.query, a.letters, a.heads.value, a.heads.name);
+  const Cache key(a.key, a), value(a.value, a);
+  const int64_t key_tokens = key.bnsd().size(2);
+  key.RequireShapeOf(a.block_table ? key.bnsd().size(0) : query.size(0), key_tokens, query.size(3), "query");
+  value.RequireShapeOf(key.bnsd().size(0), key_tokens, value.width(), "key");
+  RequireShape({a.out}, ShapeIn(a.out_letters, query.ShapeWith(3, value.width())), "query and value");
+  RequireShape({a.sinks}, {a.heads.value}, a.heads.name);
+  RequireHeadWidth(query, query.size(3));
+  RequireHeadWidth(a.value, value.width());
 
-  const auto [in_letters, out_letters] = ParseLayout(arguments.input_layout);
-  const bool are_joined = JoinsSequences(in_letters);
-  const bool is_paged = arguments.block_table != nullptr;
-  const std::string_view cache_letters =
-      !is_paged ? in_letters : (arguments.key.rank() == 3 ? "BSH" : "BNSD");
-  const Tensor query = AsBnsd(arguments.query, in_letters, heads, "numHeads");
-  const Tensor key = AsBnsd(arguments.key, cache_letters, key_heads, "numKeyValueHeads");
-  const Tensor value = AsBnsd(arguments.value, cache_letters, key_heads, "numKeyValueHeads");
-  const Dims key_shape{is_paged ? key.size(0) : query.size(0), key_heads, key.size(2), query.size(3)};
-  RequireShape({arguments.key}, ShapeIn(cache_letters, key_shape), "query");
-  RequireShape({arguments.value}, ShapeIn(cache_letters, key.ShapeWith(3, value.size(3))), "key");
-  RequireShape({out}, ShapeIn(out_letters, query.ShapeWith(3, value.size(3))), "query and value");
-  const std::string_view log_sum_letters = are_joined ? "TND" : "BNSD";
-  RequireShape({log_sums}, ShapeIn(log_sum_letters, query.ShapeWith(3, 1)), "query");
-  for (const Tensor* tensor : {&query, &value})
-    Require(tensor->size(3) > 0 && tensor->size(3) <= kWidestHead, tensor->name(), " has heads of width ",
-            tensor->size(3), ", but that must be from 1 to ", kWidestHead);
-
-  AttentionPlan plan{.key_heads = key_heads,
-                     .group = heads / key_heads,
-                     .key_width = key.size(3),
-                     .value_width = value.size(3),
-                     .band = ReadBand(arguments, mask, !are_joined && query.size(2) == 1),
-                     .scale = static_cast<float>(arguments.scale_value)};
-  plan.queries = ReadSequences("actualSeqLengths", arguments.actual_seq_lengths, query.size(2), are_joined,
-                               are_joined ? std::nullopt : std::optional(query.size(0)));
+  const bool is_decoding = !a.is_training && !are_joined && query.size(2) == 1;
+  const Leniency leniency = a.is_training ? Leniency::kMayEndInZeros : Leniency::kNone;
+  const auto scale = static_cast<float>(a.scale);
+  AttentionPlan plan{.key_heads = a.key_heads.value,
+                     .group = a.heads.value / a.key_heads.value,
+                     .key_width = key.width(),
+                     .value_width = value.width(),
+                     .band = ReadBand(a, is_decoding),
+                     .scale = scale,
+                     .shift_scale = a.is_training ? scale : 1};
+  plan.queries =
+      ReadSequences(a.query_lengths, query.size(2), are_joined, is_decoding ? Leniency::kMayExceed : leniency,
+                    are_joined ? std::nullopt : std::optional(query.size(0)));
   plan.sequences = are_joined ? std::ssize(plan.queries.lengths) : query.size(0);
-  if (is_paged) {
-    ReadPages(planner, arguments, key, plan);
+  if (a.block_table) {
+    ReadPages(planner, a, key.bnsd(), plan);
   } else {
-    plan.keys = ReadSequences("actualSeqLengthsKv", arguments.actual_seq_lengths_kv, key.size(2), are_joined,
-                              plan.sequences);
+    plan.keys = ReadSequences(a.key_lengths, key_tokens, are_joined, leniency, plan.sequences);
   }
-  plan.shift = ReadPerScore(planner, shift, plan);
-  if (arguments.sparse_mode < 2) plan.mask = ReadPerScore(planner, mask, plan);
-  if (out.numel() == 0) return;
+  if (a.query_rope) ReadRope(planner, a, query, key.bnsd(), plan);
+  plan.shift = ReadPerScore(planner, a.shift, plan);
+  if (a.sparse_mode < 2) plan.mask = ReadPerScore(planner, a.mask, plan);
+  plan.sinks = planner.AsStrip(a.sinks);
   plan.query = Heads(planner.AsView(query));
-  plan.key = Heads(planner.AsView(key));
-  plan.value = Heads(planner.AsView(value));
-  plan.out = Heads(planner.AsView(AsBnsd(out, out_letters, heads, "numHeads")));
-  if (log_sums) plan.log_sums = Heads(planner.AsView(AsBnsd(log_sums, log_sum_letters, heads, "numHeads")));
-  planner.Run("attention", Attend, std::move(plan));
+  plan.key = key.AsHeads(planner);
+  plan.value = value.AsHeads(planner);
+  plan.out = Heads(planner.AsView(AsBnsd(a.out, a.out_letters, a.heads.value, a.heads.name)));
+  return plan;
 }
 
 }  // namespace foothill

@@ -1,31 +1,39 @@
-// What the forms of attention for inference have in common: layouts, lengths, masks and pages.
+// What every form of attention has in common: layouts, lengths, masks and pages.
 #pragma once
 
-#include "plan/planner.h"
+#include "ops/attention/engine/plan.h"
+#include "ops/attention/layout.h"
 
 namespace foothill {
 
-// Named as in the prototypes.
-struct AttentionArguments {
-  Tensor query, key, value;
-  const aclTensor* pse_shift;
-  const aclTensor* atten_mask;
-  const aclIntArray* actual_seq_lengths;
-  const aclIntArray* actual_seq_lengths_kv;
-  int64_t num_heads;
-  double scale_value;
-  int64_t pre_tokens;
-  int64_t next_tokens;
-  const char* input_layout;
-  int64_t num_key_value_heads;
-  int64_t sparse_mode;
-  int64_t inner_precise;
-  const aclTensor* attention_out;
-  const aclTensor* block_table = nullptr;
-  int64_t block_size = 0;
-  Tensor softmax_lse;
+// A value, and the argument that it came from.
+template <class T>
+struct Given {
+  const char* name;
+  T value;
 };
 
-void PlanAttention(Planner& planner, const AttentionArguments& arguments);
+struct AttentionArguments {
+  Tensor query, key, value, out;
+  Tensor shift, mask;
+  Given<const aclIntArray*> query_lengths, key_lengths;
+  Given<int64_t> heads, key_heads;
+  std::string_view letters, out_letters;
+  double scale;
+  int64_t pre_tokens;
+  int64_t next_tokens;
+  int64_t sparse_mode;
+  int64_t inner_precise;
+  // It scales the shift, keeps mode 0's mask within the two counts of tokens, and lets running totals end in
+  // zeros.
+  bool is_training = false;
+  Tensor block_table;
+  int64_t block_size = 0;
+  Tensor query_rope, key_rope;
+  Tensor sinks;
+};
+
+// Checks the arguments. The caller adds what is particular to its form.
+AttentionPlan ReadAttention(Planner& planner, const AttentionArguments& arguments);
 
 }  // namespace foothill

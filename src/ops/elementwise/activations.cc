@@ -1,6 +1,8 @@
 #include "ops/elementwise/activations.h"
 
 #include "aclnnop/aclnn_elu.h"
+#include "aclnnop/aclnn_fast_gelu.h"
+#include "aclnnop/aclnn_fast_gelu_backward.h"
 #include "aclnnop/aclnn_gelu.h"
 #include "aclnnop/aclnn_gelu_v2.h"
 #include "aclnnop/aclnn_hardsigmoid.h"
@@ -67,6 +69,18 @@ struct TanhGelu : Unary<> {
   static HWY_INLINE Floats Apply(Floats x) { return math::TanhGelu(x); }
 };
 
+constexpr float kFastGeluFactor = 1.702F;
+
+struct FastGelu : Unary<> {
+  static HWY_INLINE Floats Apply(Floats x) { return math::OverOnePlusExp(x, x * Splat(-kFastGeluFactor)); }
+};
+
+struct FastGeluBackward : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats dy, Floats x) {
+    return dy * math::SiluSlope(x * Splat(kFastGeluFactor));
+  }
+};
+
 struct Elu : Unary<> {
   static HWY_INLINE Floats Apply(Floats x, Floats alpha, Floats scale, Floats input_scale) {
     return scale * IfThenElse(x > Zeros(), x, alpha * math::Expm1(x * input_scale));
@@ -116,6 +130,22 @@ aclnnStatus aclnnLeakyReluBackwardGetWorkspaceSize(const aclTensor* gradOutput, 
   });
 }
 FOOTHILL_DEFINE_LAUNCH(aclnnLeakyReluBackward)
+
+aclnnStatus aclnnFastGeluGetWorkspaceSize(const aclTensor* self, const aclTensor* out,
+                                          uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanMapOperator("aclnnFastGelu", FOOTHILL_FORMULA(FastGelu), {{"self", self}}, {}, {"out", out},
+                         workspaceSize, executor);
+}
+FOOTHILL_DEFINE_LAUNCH(aclnnFastGelu)
+
+aclnnStatus aclnnFastGeluBackwardGetWorkspaceSize(const aclTensor* gradOutput, const aclTensor* self,
+                                                  const aclTensor* out, uint64_t* workspaceSize,
+                                                  aclOpExecutor** executor) {
+  return PlanMapOperator("aclnnFastGeluBackward", FOOTHILL_FORMULA(FastGeluBackward),
+                         {{"gradOutput", gradOutput}, {"self", self}}, {}, {"out", out}, workspaceSize,
+                         executor);
+}
+FOOTHILL_DEFINE_LAUNCH(aclnnFastGeluBackward)
 
 Formula foothill::GeluFormula(int64_t approximate) {
   Require(approximate == 0 || approximate == 1, "approximate is ", approximate,

@@ -73,6 +73,10 @@ struct PowScalarTensor : Unary<OrderedTypes, Result::kPromoted> {
   }
 };
 
+struct RoundedProduct : Binary<FloatTypes, Result::kSame> {
+  static HWY_INLINE Floats Apply(Floats x, Floats y) { return math::Round(x * y); }
+};
+
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE::formulas
 HWY_AFTER_NAMESPACE();
@@ -98,5 +102,6 @@ aclnnStatus aclnnPowScalarTensorGetWorkspaceSize(const aclScalar* self, const ac
 }
 FOOTHILL_DEFINE_LAUNCH(aclnnPowScalarTensor)
 
+Formula foothill::RoundedProductFormula() { return FOOTHILL_FORMULA(RoundedProduct); }
 Formula foothill::MulsFormula() { return FOOTHILL_FORMULA(Muls); }
 #endif

@@ -6,5 +6,7 @@ namespace foothill {
 
 // x * scalar, for other operators' kernels.
 Formula MulsFormula();
+// x * y, rounded to a whole number.
+Formula RoundedProductFormula();
 
 }  // namespace foothill

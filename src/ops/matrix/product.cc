@@ -62,6 +62,16 @@ Dims ShapeOfProduct(const Tensor& left, const Tensor& right) {
   return *shape;
 }
 
+Walk BatchesOf(std::span<const View> views) {
+  const auto batch_of = [](const View& view) { return view.layout.Dimensions(0, view.layout.rank() - 2); };
+  if (views[0].layout.rank() == 2) return {};
+  Layouts layouts;
+  for (const View& view : views) {
+    if (view.operand) layouts.push_back(batch_of(view).BroadcastTo(batch_of(views[0]).sizes));
+  }
+  return Walk(layouts);
+}
+
 void PlanProduct(Planner& planner, const Tensor& left, const Tensor& right, const Tensor& out,
                  const Blend& blend) {
   if (out.numel() == 0) return;
@@ -74,15 +84,7 @@ void PlanProduct(Planner& planner, const Tensor& left, const Tensor& right, cons
             {},
             static_cast<float>(blend.alpha),
             static_cast<float>(blend.beta)};
-  if (out.rank() > 2) {
-    const Dims batch = BatchOf(out);
-    Layouts layouts;
-    for (const View& view : views) {
-      if (view.operand)
-        layouts.push_back(view.layout.Dimensions(0, view.layout.rank() - 2).BroadcastTo(batch));
-    }
-    plan.batches = Walk(layouts);
-  }
+  plan.batches = BatchesOf(views);
   std::ranges::transform(views, plan.matrices.begin(), [](const View& view) { return MatrixOperand(view); });
   FoldBatchesIntoRows(plan);
   // Few columns are few rows of the transposed product.

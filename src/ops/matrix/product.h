@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/walk.h"
 #include "plan/planner.h"
 
 namespace foothill {
@@ -14,6 +15,10 @@ struct Blend {
 // The shape of [..., M, K] times [..., K, N], in which the leading dimensions broadcast. Fails if there is
 // none.
 Dims ShapeOfProduct(const Tensor& left, const Tensor& right);
+
+// Walks the leading dimensions of the first view, to which those of the others broadcast. Absent views come
+// last.
+Walk BatchesOf(std::span<const View> views);
 
 // `out` has that shape, and all have float types.
 void PlanProduct(Planner& planner, const Tensor& left, const Tensor& right, const Tensor& out,

@@ -4,7 +4,7 @@
 #include "core/gemm/gemm.h"
 #include "core/parallel.h"
 #include "ops/matrix/product.h"
-#include "plan/matrix.h"
+#include "ops/matrix/quantized.h"
 
 using namespace foothill;
 
@@ -47,14 +47,6 @@ void Requantize(const RequantizePlan& plan, const Frame& frame) {
   });
 }
 
-void RequireOnePerColumn(const Tensor& tensor, int64_t columns, bool may_be_single) {
-  const bool fits = !tensor || (tensor.rank() <= 2 &&
-                                ((tensor.numel() == columns && tensor.AtLeast1d().size(-1) == columns) ||
-                                 (may_be_single && tensor.numel() == 1)));
-  Require(fits, tensor.name(), " has shape ", tensor.shape(), ", but must have shape [", columns, "] or [1, ",
-          columns, "] to match weight", may_be_single ? ", or one element" : "");
-}
-
 }  // namespace
 
 aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor* x, const aclTensor* weight,
@@ -66,7 +58,7 @@ aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor* x, co
                                                           uint64_t* workspaceSize, aclOpExecutor** executor) {
   return PlanOperator("aclnnWeightQuantBatchMatmulV2", workspaceSize, executor, [&](Planner& planner) {
     const Tensor input = planner.Input("x", x);
-    const Tensor values = planner.Input("weight", weight).Untiled();
+    const Tensor stored = planner.Input("weight", weight);
     const Tensor scales = planner.Input("antiquantScale", antiquantScale);
     const Tensor offsets = planner.OptionalInput("antiquantOffset", antiquantOffset);
     const Tensor out_scales = planner.OptionalInput("quantScale", quantScale);
@@ -74,13 +66,14 @@ aclnnStatus aclnnWeightQuantBatchMatmulV2GetWorkspaceSize(const aclTensor* x, co
     const Tensor addend = planner.OptionalInput("bias", bias);
     const Tensor out = planner.Output("y", y);
     RequireDType({input}, Types<Half, BFloat16>());
-    RequireDType(values, std::array{ACL_INT8, ACL_INT4});
+    RequireDType(stored, std::array{ACL_INT8, ACL_INT4, ACL_INT32});
     RequireSameDType({scales, offsets}, input);
     RequireSameDTypeOrFloat32({addend}, input);
     RequireDType({out_scales, out_offsets}, Types<float>());
     Require(out_scales || !out_offsets, "quantOffset is given, but quantScale is null");
     out_scales ? RequireDType({out}, Types<int8_t>()) : RequireSameDType({out}, input);
-    RequireRank({input, values}, 2, 2);
+    RequireRank({input, stored}, 2, 2);
+    const Tensor values = UnpackedWeight(stored, input.size(1));
     RequireShape({out}, ShapeOfProduct(input, values), "the product");
     const ProductShape shape{out.size(0), out.size(1), input.size(1)};
     Require(antiquantGroupSize >= 0 && antiquantGroupSize % kGroupMultiple == 0, "antiquantGroupSize is ",

@@ -24,6 +24,13 @@ struct RunningSoftmax {
   double sum = 0;
 };
 
+// What the backward pass needs of one. A weight is e^(score - shift) * inverse_sum.
+struct FinishedSoftmax {
+  float shift;
+  float inverse_sum;
+  float mean_slope;  // the weights' gradients, weighted by the weights
+};
+
 // A range, in whole vectors, outside which every bias is kHidden.
 Range NotHidden(const float* bias, int64_t count);
 

@@ -1,4 +1,5 @@
 #include "aclnnop/aclnn_add_rms_norm.h"
+#include "aclnnop/aclnn_gemma_rms_norm.h"
 #include "aclnnop/aclnn_rms_norm.h"
 #include "ops/row_norm/engine/forward.h"
 
@@ -10,6 +11,16 @@ void PlanRmsNorm(Planner& planner, const RowNormTensors& t, double epsilon) {
   RequireDType({t.rstd}, Types<float>{});
   PlanRowNorm(planner, RowShape::Trailing(t.x, t.weight.shape(), "gamma's shape"), t, Centering::kNone,
               epsilon);
+}
+
+struct GainPlan {
+  Operand gains;
+  int64_t count;
+};
+
+void AddOne(const GainPlan& plan, const Frame& frame) {
+  auto* gains = frame.Get<float>(plan.gains);
+  for (int64_t i = 0; i < plan.count; ++i) gains[i] += 1;
 }
 
 }  // namespace
@@ -42,5 +53,26 @@ aclnnStatus aclnnAddRmsNormGetWorkspaceSize(const aclTensor* x1, const aclTensor
   });
 }
 
+aclnnStatus aclnnGemmaRmsNormGetWorkspaceSize(const aclTensor* x, const aclTensor* gamma, double epsilon,
+                                              const aclTensor* yOut, const aclTensor* rstdOut,
+                                              uint64_t* workspaceSize, aclOpExecutor** executor) {
+  return PlanOperator("aclnnGemmaRmsNorm", workspaceSize, executor, [&](Planner& planner) {
+    const Tensor input = planner.Input("x", x);
+    const Tensor given = planner.Input("gamma", gamma);
+    RequireDType({input}, FloatTypes());
+    RequireSameDTypeOrFloat32({given}, input);
+    const Tensor gains = planner.Temporary("gamma", ACL_FLOAT, given.shape());
+    planner.Copy(gains, given);
+    planner.Run("add one", AddOne, {planner.AsDense(gains), gains.numel()});
+    PlanRmsNorm(planner,
+                {.x = input,
+                 .weight = gains,
+                 .out = planner.Output("yOut", yOut),
+                 .rstd = planner.Output("rstdOut", rstdOut)},
+                epsilon);
+  });
+}
+
+FOOTHILL_DEFINE_LAUNCH(aclnnGemmaRmsNorm)
 FOOTHILL_DEFINE_LAUNCH(aclnnRmsNorm)
 FOOTHILL_DEFINE_LAUNCH(aclnnAddRmsNorm)

@@ -1,11 +1,11 @@
-#include "aclnnop/aclnn_rotary_position_embedding.h"
+#include "ops/rotary/rotation.h"
+
 #include "core/parallel.h"
 #include "core/thread_scratch.h"
 #include "core/walk.h"
-#include "plan/planner.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "ops/attention/rotary.cc"
+#define HWY_TARGET_INCLUDE "ops/rotary/rotation.cc"
 #include <hwy/foreach_target.h>
 
 #include "core/simd/loops-inl.h"
@@ -15,7 +15,7 @@ namespace foothill::HWY_NAMESPACE {
 namespace {
 
 // Each step reads both elements of its pairs before it writes either, so `out` may be `x`.
-template <class T>
+template <bool kTransposed, class T>
 HWY_INLINE void RotateHalves(T* out, const T* x, const T* cos, const T* sin, int64_t width, StoreMode mode) {
   const int64_t half = width / 2;
   ForEachOutputVector(half, out, half * sizeof(T) % kCacheLine == 0 ? mode : StoreMode::kCached,
@@ -23,23 +23,30 @@ HWY_INLINE void RotateHalves(T* out, const T* x, const T* cos, const T* sin, int
                         const int64_t j = half + i;
                         PrefetchAhead(x + i, lanes);
                         PrefetchAhead(x + j, lanes);
-                        const auto a = Load(x + i, lanes);
-                        const auto b = Load(x + j, lanes);
-                        Store(NegMulAdd(b, Load(sin + i, lanes), a * Load(cos + i, lanes)), out + i, lanes);
-                        Store(MulAdd(a, Load(sin + j, lanes), b * Load(cos + j, lanes)), out + j, lanes);
+                        const auto a = Load(x + i, lanes), b = Load(x + j, lanes);
+                        const auto first = a * Load(cos + i, lanes), second = b * Load(cos + j, lanes);
+                        if constexpr (kTransposed) {
+                          Store(MulAdd(b, Load(sin + j, lanes), first), out + i, lanes);
+                          Store(NegMulAdd(a, Load(sin + i, lanes), second), out + j, lanes);
+                        } else {
+                          Store(NegMulAdd(b, Load(sin + i, lanes), first), out + i, lanes);
+                          Store(MulAdd(a, Load(sin + j, lanes), second), out + j, lanes);
+                        }
                       });
 }
 
-template <class T>
+template <bool kTransposed, class T>
 HWY_INLINE void RotateNeighbours(T* out, const T* x, const T* cos, const T* sin, int64_t width,
                                  StoreMode mode) {
 #if HWY_TARGET == HWY_SCALAR
-  for (int64_t i = 0; i < width; i += 2) RotateHalves(out + i, x + i, cos + i, sin + i, 2, mode);
+  for (int64_t i = 0; i < width; i += 2) RotateHalves<kTransposed>(out + i, x + i, cos + i, sin + i, 2, mode);
 #else
-  const Floats signs = OddEven(Zeros(), Splat(-0.0F));
+  const auto rotated = [](Floats v) FOOTHILL_INLINE {
+    return Xor(Reverse2(FloatTag(), v), OddEven(Zeros(), Splat(-0.0F)));
+  };
   const auto at = [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    const Floats v = Load(x + i, lanes);
-    return MulAdd(Xor(Reverse2(FloatTag(), v), signs), Load(sin + i, lanes), v * Load(cos + i, lanes));
+    const Floats v = Load(x + i, lanes), sines = Load(sin + i, lanes), cosines = Load(cos + i, lanes);
+    return kTransposed ? MulSub(v, cosines, rotated(v * sines)) : MulAdd(rotated(v), sines, v * cosines);
   };
   // Streaming starts at a cache line, which must not cut a pair.
   StoreEach(width, out, ElementsToNextLine(out) % 2 == 0 ? mode : StoreMode::kCached, at,
@@ -47,16 +54,36 @@ HWY_INLINE void RotateNeighbours(T* out, const T* x, const T* cos, const T* sin,
 #endif
 }
 
-// The matrices are out, x, cos and sin, with dense rows of one type.
-void Rotate(const std::array<Matrix, 4>& matrices, int64_t rows, int64_t width, bool neighbours,
+template <class T>
+HWY_INLINE void RotateNeighboursToHalves(T* out, const T* x, const T* cos, const T* sin, int64_t width) {
+  for (int64_t i = 0, j = width / 2; j < width; i += kLanes, j += kLanes) {
+    PrefetchAhead(x + 2 * i);
+    const Floats low = Load(x + 2 * i), high = Load(x + 2 * i + kLanes);
+#if HWY_TARGET == HWY_SCALAR
+    const Floats a = low, b = high;
+#else
+    const Floats a = ConcatEven(FloatTag(), high, low), b = ConcatOdd(FloatTag(), high, low);
+#endif
+    Store(NegMulAdd(b, Load(sin + i), a * Load(cos + i)), out + i);
+    Store(MulAdd(a, Load(sin + j), b * Load(cos + j)), out + j);
+  }
+}
+
+template <bool kTransposed>
+void Rotate(const std::array<Matrix, 4>& matrices, int64_t rows, int64_t width, Pairing pairing,
             StoreMode mode) {
   Visit(FloatTypes{}, matrices[0].dtype, [&]<class T>() HWY_ATTR {
     for (int64_t row = 0; row < rows; ++row) {
       const auto at = [&](int view) {
         return static_cast<T*>(matrices[view].data) + row * matrices[view].row_stride;
       };
-      neighbours ? RotateNeighbours(at(0), at(1), at(2), at(3), width, mode)
-                 : RotateHalves(at(0), at(1), at(2), at(3), width, mode);
+      if (pairing == Pairing::kHalves) {
+        RotateHalves<kTransposed>(at(0), at(1), at(2), at(3), width, mode);
+      } else if (pairing == Pairing::kNeighbours) {
+        RotateNeighbours<kTransposed>(at(0), at(1), at(2), at(3), width, mode);
+      } else if constexpr (!kTransposed) {
+        RotateNeighboursToHalves(at(0), at(1), at(2), at(3), width);
+      }
     }
   });
 }
@@ -66,17 +93,15 @@ void Rotate(const std::array<Matrix, 4>& matrices, int64_t rows, int64_t width, 
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-using namespace foothill;
-
+namespace foothill {
 namespace {
 
-// It needs no workspace, whatever the strides: ggml hands out one that is also `out`.
 struct Plan {
   std::array<Operand, 4> operands;  // out, x, cos, sin
   Axis columns;
   Axis rows;
   Walk outer;
-  bool neighbours;
+  Rotation rotation;
 };
 
 // Gathers what is strided or of another type into floats, a few pairs at a time.
@@ -93,13 +118,16 @@ void RotateThroughTiles(const Plan& plan, const std::array<Matrix, 4>& matrices,
       const int64_t pairs = std::min(most_pairs, half - first);
       // The tile's two halves, wherever they lie in the tensor.
       const auto part = [&](int view, int side) {
-        return matrices[view].From(row, plan.neighbours ? 2 * first + side * pairs : first + side * half);
+        const Pairing pairing = plan.rotation.pairing;
+        const bool has_neighbours =
+            pairing == Pairing::kNeighbours || (pairing == Pairing::kNeighboursToHalves && view == 1);
+        return matrices[view].From(row, has_neighbours ? 2 * first + side * pairs : first + side * half);
       };
       for (int view = 1; view < 4; ++view) {
         for (const int side : {0, 1})
           Convert(tiles[view].From(0, side * pairs), part(view, side), height, pairs);
       }
-      FOOTHILL_DISPATCH(Rotate)(tiles, height, 2 * pairs, plan.neighbours, StoreMode::kCached);
+      RotateRows(tiles, height, 2 * pairs, plan.rotation, StoreMode::kCached);
       for (const int side : {0, 1}) Convert(part(0, side), tiles[0].From(0, side * pairs), height, pairs);
     }
   }
@@ -122,7 +150,7 @@ void Rotary(const Plan& plan, const Frame& frame) {
                      for (int view = 0; view < 4; ++view)
                        matrices[view] = frame.MatrixAt(plan.operands[view], offsets[view],
                                                        plan.columns.strides[view], plan.rows.strides[view]);
-                     is_direct ? FOOTHILL_DISPATCH(Rotate)(matrices, rows, width, plan.neighbours, mode)
+                     is_direct ? RotateRows(matrices, rows, width, plan.rotation, mode)
                                : RotateThroughTiles(plan, matrices, rows);
                      row += rows;
                    }
@@ -131,39 +159,38 @@ void Rotary(const Plan& plan, const Frame& frame) {
 
 }  // namespace
 
-aclnnStatus aclnnRotaryPositionEmbeddingGetWorkspaceSize(const aclTensor* x, const aclTensor* cos,
-                                                         const aclTensor* sin, int64_t mode,
-                                                         const aclTensor* out, uint64_t* workspaceSize,
-                                                         aclOpExecutor** executor) {
-  return PlanOperator("aclnnRotaryPositionEmbedding", workspaceSize, executor, [&](Planner& planner) {
-    const Tensor input = planner.Input("x", x);
-    const Tensor cosines = planner.Input("cos", cos);
-    const Tensor sines = planner.Input("sin", sin);
-    const Tensor output = planner.Output("out", out);
-    RequireDType({input}, FloatTypes{});
-    RequireSameDTypeOrFloat32({cosines}, input);
-    RequireSameDType({sines}, cosines);
-    RequireRank({input}, 1, kMaxRank);
-    Require(input.size(-1) % 2 == 0, "x has shape ", input.shape(), ", but its last size must be even");
-    RequireBroadcastsTo(cosines, input);
-    RequireBroadcastsTo(sines, input);
-    RequireAlike({output}, input);
-    Require(mode == 0 || mode == 1, "mode is ", mode, ", but must be 0 (halves) or 1 (neighbours)");
-    if (input.numel() == 0) return;
-
-    planner.AllowInPlace(output, {input});
-    Plan plan{.columns = {input.size(-1)}, .neighbours = mode == 1};
-    Layouts leading;
-    for (const Tensor& tensor : {output, input, cosines, sines}) {
-      const View view = planner.AsView(tensor.Broadcast(input.shape()));
-      plan.operands[leading.size()] = view.operand;
-      plan.columns.strides[leading.size()] = view.layout.strides.back();
-      leading.push_back(view.layout.Without(input.rank() - 1));
-    }
-    plan.outer = Walk(leading);
-    plan.rows = plan.outer.TakeInnermost();
-    planner.Run("rotary", Rotary, std::move(plan));
-  });
+void RotateRows(const std::array<Matrix, 4>& matrices, int64_t rows, int64_t width, Rotation rotation,
+                StoreMode mode) {
+  const auto rotate =
+      rotation.is_transposed ? FOOTHILL_DISPATCH(Rotate<true>) : FOOTHILL_DISPATCH(Rotate<false>);
+  rotate(matrices, rows, width, rotation.pairing, mode);
 }
-FOOTHILL_DEFINE_LAUNCH(aclnnRotaryPositionEmbedding)
+
+void PlanRotation(Planner& planner, const Tensor& x, const Tensor& cos, const Tensor& sin, Rotation rotation,
+                  const Tensor& out) {
+  RequireDType({x}, FloatTypes{});
+  RequireSameDTypeOrFloat32({cos}, x);
+  RequireSameDType({sin}, cos);
+  RequireRank({x}, 1, kMaxRank);
+  Require(x.size(-1) % 2 == 0, x.name(), " has shape ", x.shape(), ", but its last size must be even");
+  RequireBroadcastsTo(cos, x);
+  RequireBroadcastsTo(sin, x);
+  RequireAlike({out}, x);
+  if (x.numel() == 0) return;
+
+  if (rotation.pairing != Pairing::kNeighboursToHalves) planner.AllowInPlace(out, {x});
+  Plan plan{.columns = {x.size(-1)}, .rotation = rotation};
+  Layouts leading;
+  for (const Tensor& tensor : {out, x, cos, sin}) {
+    const View view = planner.AsView(tensor.Broadcast(x.shape()));
+    plan.operands[leading.size()] = view.operand;
+    plan.columns.strides[leading.size()] = view.layout.strides.back();
+    leading.push_back(view.layout.Without(x.rank() - 1));
+  }
+  plan.outer = Walk(leading);
+  plan.rows = plan.outer.TakeInnermost();
+  planner.Run("rotary", Rotary, std::move(plan));
+}
+
+}  // namespace foothill
 #endif
