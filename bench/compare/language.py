@@ -1,4 +1,7 @@
-"""The language suite in plain PyTorch. A formulation raises NotImplementedError for a case that is not its own."""
+"""The language suite in plain PyTorch.
+
+A formulation raises NotImplementedError for a case that is not its own.
+"""
 
 import functools
 import itertools
@@ -21,7 +24,10 @@ def peer(*operators: str, widens: bool = False) -> Callable[[Formulation], Formu
     def register(formulation: Formulation) -> Formulation:
         @functools.wraps(formulation)
         def widened(t: Tensors) -> Tensors:
-            wide = {name: x.float() if x.dtype == torch.bfloat16 and name not in _RESULTS else x for name, x in t.items()}
+            wide = {
+                name: x.float() if x.dtype == torch.bfloat16 and name not in _RESULTS else x
+                for name, x in t.items()
+            }
             return {name: result.to(t[name].dtype) for name, result in formulation(wide).items()}
 
         for operator in operators:
@@ -101,7 +107,9 @@ def _rotate_by_joining(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
 
 def _rotate_by_halves(x: Tensor, cos: Tensor, sin: Tensor) -> Tensor:
     out = x * cos
-    (first, second), (first_sin, second_sin), (first_out, second_out) = (v.chunk(2, -1) for v in (x, sin, out))
+    (first, second), (first_sin, second_sin), (first_out, second_out) = (
+        v.chunk(2, -1) for v in (x, sin, out)
+    )
     first_out.addcmul_(second, first_sin, value=-1)
     second_out.addcmul_(first, second_sin)
     return out
@@ -121,7 +129,9 @@ def _add_rotary_peers(rotate: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Non
         if "x" in t:
             (first, second), (first_dy, second_dy) = t["x"].chunk(2, -1), t["dy"].chunk(2, -1)
             results["dcos"] = (t["dy"] * t["x"]).sum(2, keepdim=True)
-            results["dsin"] = torch.cat((-(first_dy * second).sum(2, True), (second_dy * first).sum(2, True)), -1)
+            results["dsin"] = torch.cat(
+                (-(first_dy * second).sum(2, True), (second_dy * first).sum(2, True)), -1
+            )
         return results
 
     @peer("ApplyRotaryPosEmbV2")
@@ -135,7 +145,10 @@ def _add_rotary_peers(rotate: Callable[[Tensor, Tensor, Tensor], Tensor]) -> Non
     @peer("RopeWithSinCosCache")
     def rotary_from_cache(t: Tensors) -> Tensors:
         cos, sin = (half.repeat(1, 2)[:, None] for half in t["cosSinCache"][t["positions"]].chunk(2, 1))
-        return {f"{name}Out": rotate(t[name].unflatten(1, (-1, 128)), cos, sin).flatten(1) for name in ("query", "key")}
+        return {
+            f"{name}Out": rotate(t[name].unflatten(1, (-1, 128)), cos, sin).flatten(1)
+            for name in ("query", "key")
+        }
 
     @peer("KvRmsNormRopeCache")
     def write_latent(t: Tensors) -> Tensors:
@@ -158,26 +171,42 @@ def _heads_first(t: Tensors, *names: str) -> Iterator[Tensor]:
 def causal_attention(t: Tensors) -> Tensors:
     _only_if("blockTable" not in t)
     inputs = _heads_first(t, "query", "key", "value")
-    return {"attentionOut": F.scaled_dot_product_attention(*inputs, is_causal=True, scale=SCALE, enable_gqa=True).transpose(1, 2)}
+    return {
+        "attentionOut": F.scaled_dot_product_attention(
+            *inputs, is_causal=True, scale=SCALE, enable_gqa=True
+        ).transpose(1, 2)
+    }
 
 
 @peer("FlashAttentionScoreGradV4", widens=True)
 def attention_gradient(t: Tensors) -> Tensors:
     log_sums = t["softmaxMax"][..., 0] + t["softmaxSum"][..., 0].log()
     inputs = _heads_first(t, "dy", "query", "key", "value", "attentionIn")
-    gradients = aten._scaled_dot_product_flash_attention_for_cpu_backward(*inputs, log_sums, 0, True, scale=SCALE)
-    return {name: gradient.transpose(1, 2) for name, gradient in zip(("dq", "dk", "dv"), gradients, strict=True)}
+    gradients = aten._scaled_dot_product_flash_attention_for_cpu_backward(
+        *inputs, log_sums, 0, True, scale=SCALE
+    )
+    return {
+        name: gradient.transpose(1, 2) for name, gradient in zip(("dq", "dk", "dv"), gradients, strict=True)
+    }
 
 
 def _add_paged_peer(dtype: torch.dtype) -> None:
     @peer("FusedInferAttentionScoreV3")
     def paged_attention(t: Tensors) -> Tensors:
-        """A sequence at a time, which keeps its gathered pages in the cache. The heads of a group are its queries."""
+        """A sequence at a time, which keeps its gathered pages in the cache.
+
+        The heads of a group are its queries.
+        """
         _only_if("blockTable" in t)
         outs = []
         for query, pages in zip(t["query"], t["blockTable"][:, :-1], strict=True):
-            cached = (t[name].index_select(0, pages).to(dtype).view(1, -1, 8, 128).transpose(1, 2) for name in ("key[0]", "value[0]"))
-            outs.append(F.scaled_dot_product_attention(query.to(dtype).view(1, 8, -1, 128), *cached, scale=SCALE))
+            cached = (
+                t[name].index_select(0, pages).to(dtype).view(1, -1, 8, 128).transpose(1, 2)
+                for name in ("key[0]", "value[0]")
+            )
+            outs.append(
+                F.scaled_dot_product_attention(query.to(dtype).view(1, 8, -1, 128), *cached, scale=SCALE)
+            )
         return {"attentionOut": torch.cat(outs).view_as(t["query"])}
 
 
@@ -213,14 +242,21 @@ def read_pages(t: Tensors) -> Tensors:
 def permute(t: Tensors) -> Tensors:
     order = t["indices"].flatten().argsort(stable=True)
     places = torch.empty_like(order).scatter_(0, order, torch.arange(len(order)))
-    return {"permutedTokens": t["tokens"].index_select(0, order // t["indices"].shape[1]), "sortedIndices": places}
+    return {
+        "permutedTokens": t["tokens"].index_select(0, order // t["indices"].shape[1]),
+        "sortedIndices": places,
+    }
 
 
 @peer("MoeTokenPermuteGrad", "MoeTokenUnpermute")
 def unpermute_by_bags(t: Tensors) -> Tensors:
     rows = t.get("permutedTokens", t.get("gradPermutedTokens", t["out"]))
     weights = t["probs"].to(rows.dtype) if "probs" in t else None
-    return {"out": F.embedding_bag(t["sortedIndices"].view(len(t["out"]), -1), rows, mode="sum", per_sample_weights=weights)}
+    return {
+        "out": F.embedding_bag(
+            t["sortedIndices"].view(len(t["out"]), -1), rows, mode="sum", per_sample_weights=weights
+        )
+    }
 
 
 @peer("MoeTokenPermuteGrad", "MoeTokenUnpermute")
@@ -255,7 +291,12 @@ def _add_product_peers(multiply: Callable[[Tensor, Tensor], Tensor], takes: Call
             if y.dim() == 3:
                 y[group] = multiply(x[:, rows], weight[rows])
             elif "scale[0]" in t:
-                y[rows] = multiply(x[rows], weight[group]).float().mul_(t["scale[0]"][group]).mul_(t["perTokenScale[0]"][rows, None])
+                y[rows] = (
+                    multiply(x[rows], weight[group])
+                    .float()
+                    .mul_(t["scale[0]"][group])
+                    .mul_(t["perTokenScale[0]"][rows, None])
+                )
             elif "antiquantScale[0]" in t:
                 offsets = x[rows].float().sum(1, keepdim=True) * t["antiquantOffset[0]"][group]
                 y[rows] = (multiply(x[rows], weight[group]) + offsets) * t["antiquantScale[0]"][group]

@@ -3,37 +3,15 @@
 import importlib
 import sys
 import warnings
-from pathlib import Path
 
-from foothill._bridge import cache
-
-
-def _marker() -> Path:
-    return cache.library_path().with_suffix(".autoload")
-
-
-def enable() -> None:
-    """Called by torch_npu. Someone who uses only foothill.torch never gets a device they did not ask for."""
-    try:
-        if not _marker().exists():
-            _marker().touch()
-    except OSError:
-        pass  # a read-only cache still works, with an explicit import
-
-
-def machine_has_gpu() -> bool:
-    """PyTorch has room for one accelerator; a real one keeps it unless the user asks for the npu."""
-    import torch
-
-    # Asking the driver would initialise it, and break a later fork.
-    return bool((torch.version.cuda and Path("/dev/nvidiactl").exists()) or torch.version.hip)
+from foothill import _loading
 
 
 def load_if_built() -> None:
-    if "torch_npu" in sys.modules or machine_has_gpu():
+    if "torch_npu" in sys.modules or _loading.machine_has_gpu():
         return
     try:
-        if _marker().exists() and cache.is_whole(cache.library_path()):
+        if _loading.is_enabled():
             importlib.import_module("torch_npu")
     except Exception as error:  # `import torch` must survive anything that is wrong with Foothill
         warnings.warn(f"Foothill could not load torch_npu: {error}", stacklevel=2)

@@ -66,6 +66,12 @@ def thread_count() -> int:
     return count
 
 
+def null_stream_alias(number: int) -> int:
+    call = load("ascendcl").foothillGetNullStreamAlias
+    call.restype = ctypes.c_void_p
+    return call(number)
+
+
 def device_count() -> int:
     count = ctypes.c_uint32()
     _require(load("ascendcl").aclrtGetDeviceCount(ctypes.byref(count)) == 0)

@@ -5,16 +5,29 @@ from typing import Any
 
 import torch
 
-from torch_npu import _startup, npu, optim
-from torch_npu._operators import activations, attention, kernels  # noqa: F401
+from torch_npu import _C, _startup, distributed, multiprocessing, npu, op_plugin, optim, profiler  # noqa: F401
+from torch_npu._operators import (  # noqa: F401
+    activations,
+    attention,
+    batch_norms,
+    caches,
+    dtypes,
+    gating,
+    inference_attention,
+    norms,
+    products,
+    rotary,
+    routing,
+    sampling,
+)
 from torch_npu._operators.formats import Format
 from torch_npu._operators.registry import PUBLIC_OPERATORS
 
 __version__ = re.split(r"[^\d.]", torch.__version__)[0].rstrip(".")
-__all__ = ["Format", "npu", "optim"]
+__all__ = ["Format", "npu", "optim", "profiler"]
 
-__all__ += list(PUBLIC_OPERATORS)
-globals().update(PUBLIC_OPERATORS)
+__all__ += [name for name in PUBLIC_OPERATORS if not name.startswith("_")]
+globals().update(PUBLIC_OPERATORS, **dtypes.NUMBERS)
 
 
 def __getattr__(name: str) -> Any:

@@ -52,7 +52,9 @@ def _needs_npu(op: OpOverload) -> bool:
     if op.namespace == "aten" and torch.Tag.nondeterministic_seeded in op.tags:
         return op is not torch.ops.aten._scaled_dot_product_flash_attention_for_cpu.default  # has no dropout
     has_kernel = functools.partial(torch._C._dispatch_has_computed_kernel_for_dispatch_key, op.name())
-    return op.namespace == "npu" or (torch._C._dispatch_has_kernel(op.name()) and not has_kernel("CPU"))
+    return op.namespace in ("npu", "atb") or (
+        torch._C._dispatch_has_kernel(op.name()) and not has_kernel("CPU")
+    )
 
 
 @functools.cache

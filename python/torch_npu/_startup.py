@@ -8,8 +8,10 @@ from typing import Any
 
 import torch
 
-from foothill import _autoload, _bridge
-from torch_npu import npu
+from foothill import _bridge, _loading, _native
+from torch_npu import _compile, distributed, npu
+from torch_npu._operators import formats
+from torch_npu.multiprocessing import reductions
 from torch_npu.npu import _devices
 
 # These import torch_npu wherever it is installed, and do not expect that to fail.
@@ -34,7 +36,7 @@ def start() -> None:
             _leave_unavailable(f"{name} is {os.environ[name]!r}.")
             return
     importer = _importing_package()
-    if importer in _PROBING_LIBRARIES and _autoload.machine_has_gpu():
+    if importer in _PROBING_LIBRARIES and _loading.machine_has_gpu():
         _leave_unavailable(
             f"This machine has a GPU. To use the npu instead, import torch_npu before {importer}."
         )
@@ -77,8 +79,7 @@ def _choose_print_formats_on_cpu() -> None:
 
 
 def _install_device() -> None:
-    from torch_npu import _compile, _distributed
-
+    os.environ.setdefault("ASCEND_HOME_PATH", str(_native.prefix()))
     torch.utils.rename_privateuse1_backend("npu")
     torch.ops.foothill_bridge.install_device()
     torch._register_device_module("npu", npu)
@@ -87,11 +88,13 @@ def _install_device() -> None:
     for name in ("aten", "recurrent"):
         importlib.import_module(f"torch_npu._operators.{name}")
     torch.ops.foothill_bridge.install_fallback()  # last: it takes whatever has no kernel yet
-    _distributed.install()
+    distributed.install()
+    reductions.install()
+    formats.keep_format_in_deep_copies()
     _compile.install()
     _choose_print_formats_on_cpu()
     # Pinned memory is not cached here, and PyTorch 2.13 crashes looking for the cache.
     vars(torch._C).update(_accelerator_emptyHostCache=lambda: None)
     # A second thread for backward would bring a second team of OpenMP threads to compete with the first.
     torch.autograd.set_multithreading_enabled(False)
-    _autoload.enable()
+    _loading.enable()

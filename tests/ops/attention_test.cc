@@ -87,7 +87,7 @@ TEST(Attention, NamesWhatDoesNotFit) {
 
 TEST(Attention, RefusesWhatIsNotImplementedByName) {
   const std::map<int, std::string> names = {
-      {7, "deqScale1"},        {11, "quantOffset2"}, {12, "antiquantScale"}, {16, "kvPaddingSize"},
+      {7, "deqScale1"},        {11, "quantOffset2"},          {12, "antiquantScale"},   {16, "kvPaddingSize"},
       {21, "keySharedPrefix"}, {26, "keyRopeAntiquantScale"}, {27, "dequantScaleQuery"}};
   const Tensor tensor({ACL_FLOAT, {1}}, Memory::kEndsAtGuard);
   const Phases& phases = Operators().at("FusedInferAttentionScoreV4").phases;

@@ -21,20 +21,20 @@ def exact(tensor):
     return None if tensor is None else tensor.detach().cpu().double().requires_grad_(tensor.requires_grad)
 
 
-def assert_rounded(actual, reference, *, roundings=1):
+def assert_rounded(actual, reference, *, roundings=1, unit=None):
     """`actual` is the float64 `reference`, give or take float32 arithmetic and rounding to its own type."""
     scale = reference.abs().max().item() if reference.numel() else 0
-    unit = torch.finfo(actual.dtype).eps
+    unit = unit or torch.finfo(actual.dtype).eps
     slack = (1e-5 + (roundings - 1) * unit) * scale + torch.finfo(actual.dtype).tiny
     torch.testing.assert_close(actual.detach().cpu().double(), reference.detach(), rtol=unit / 2, atol=slack)
 
 
-def assert_same_gradients(output, inputs, reference_output, reference_inputs, *, roundings=1):
+def assert_same_gradients(output, inputs, reference_output, reference_inputs, **tolerance):
     upstream = torch.randn(output.shape).to(output.dtype)
     gradients = torch.autograd.grad(output, inputs, upstream.to(output.device))
     references = torch.autograd.grad(reference_output, reference_inputs, upstream.double())
     for gradient, reference in zip(gradients, references, strict=True):
-        assert_rounded(gradient, reference, roundings=roundings)
+        assert_rounded(gradient, reference, **tolerance)
 
 
 def run(*command, check=True, **environment):

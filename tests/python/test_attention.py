@@ -72,10 +72,105 @@ def test_dropout_keeps_the_expected_value():
     assert out.std() > 0.01 and out.mean().item() == pytest.approx(1, abs=0.03)
 
 
+def test_the_gradients_follow_the_dropout_that_was_drawn():
+    tensors = inputs(2)
+    options = {"head_num": HEADS, "input_layout": "BNSD", "keep_prob": 0.75}
+    out, maxima, sums, _, seed, offset, count = torch_npu.npu_fusion_attention(
+        *tensors, scale=SCALE, **options
+    )
+    mask = torch_npu._npu_dropout_gen_mask(out, [count], 0.25, seed, offset).cpu()
+    kept = (mask[:, None] >> torch.arange(8) & 1).flatten()[:count].view(2, HEADS, QUERIES, KEYS)
+    query, key, value = exacts = [exact(tensor) for tensor in tensors]
+    expected = (reference(query, key, value)[1].softmax(-1) * kept / 0.75) @ value.repeat_interleave(2, 1)
+    assert_rounded(out, expected)
+
+    upstream = torch.randn_like(out)
+    saved = {"softmax_max": maxima, "softmax_sum": sums, "attention_in": out, "seed": seed, "offset": offset}
+    by_hand = torch_npu.npu_fusion_attention_grad(*tensors, upstream, scale_value=SCALE, **saved, **options)[
+        :3
+    ]
+    torch.testing.assert_close(by_hand, torch.autograd.grad(out, tensors, upstream))
+    for gradient, wanted in zip(by_hand, torch.autograd.grad(expected, exacts, exact(upstream)), strict=True):
+        assert_rounded(gradient, wanted)
+    assert not torch.equal(out, torch_npu.npu_fusion_attention(*tensors, scale=SCALE, **options)[0])
+
+
+def test_compiled_dropout_differs_between_calls_on_the_same_inputs():
+    def attend_twice(x):
+        return [torch_npu.npu_fusion_attention(x, x, x, HEADS, "BNSD", keep_prob=0.5)[0] for _ in range(2)]
+
+    assert not torch.equal(*torch.compile(attend_twice, fullgraph=True, dynamic=True)(inputs()[0]))
+
+
+def test_gradients_of_one_ring_step_use_the_whole_rings_statistics():
+    query, key, value = inputs()
+    exacts = [exact(tensor) for tensor in (query, key, value)]
+    out, scores = reference(*exacts)
+    upstream, log_sums = (
+        torch.randn_like(query),
+        scores.logsumexp(-1, True).float().expand(-1, -1, -1, 8).npu(),
+    )
+    saved = {
+        "softmax_max": log_sums,
+        "softmax_sum": torch.ones_like(log_sums),
+        "attention_in": out.float().npu(),
+    }
+    _, dk, dv, *_ = torch_npu.npu_fusion_attention_grad(
+        query, key[:, :, :3], value[:, :, :3], upstream, HEADS, "BNSD", scale_value=SCALE, **saved
+    )
+    for gradient, whole in zip((dk, dv), torch.autograd.grad(out, exacts[1:], exact(upstream)), strict=True):
+        assert_rounded(gradient, whole[:, :, :3])
+
+
+@pytest.mark.parametrize("softmax_layout", ["", "TND"])
+def test_packed_statistics_come_by_head_unless_asked(softmax_layout):
+    packed, ends = (
+        torch.randn(7, HEADS, 8, device="npu"),
+        {"actual_seq_qlen": [3, 7], "actual_seq_kvlen": [3, 7]},
+    )
+    results = torch_npu.npu_fusion_attention(
+        *[packed] * 3, HEADS, "TND", scale=SCALE, softmax_layout=softmax_layout, **ends
+    )
+    by_head = [reference(*[part.transpose(0, 1)] * 3)[1].amax(-1) for part in exact(packed).split([3, 4])]
+    assert_rounded(
+        results[1][..., 0].flatten(),
+        torch.cat([(part.T if softmax_layout else part).flatten() for part in by_head]),
+    )
+    assert results[6] == HEADS * (3 * 3 + 4 * 4)
+
+
+def test_the_third_form_passes_tensors():
+    packed, ends = torch.randn(7, HEADS, 8, device="npu", requires_grad=True), torch.tensor([3, 7])
+    options = {
+        "head_num": HEADS,
+        "input_layout": "TND",
+        "actual_seq_qlen": ends,
+        "actual_seq_kvlen": ends,
+        "keep_prob": 0.5,
+    }
+    out, maxima, sums, _, seed, offset = torch_npu.npu_fusion_attention_v3(*[packed] * 3, **options)
+    saved = {"softmax_max": maxima, "softmax_sum": sums, "attention_in": out, "seed": seed, "offset": offset}
+    gradients = torch_npu.npu_fusion_attention_grad_v3(*[packed] * 3, out, **saved, **options)
+    torch.testing.assert_close(sum(gradients[:3]), torch.autograd.grad(out, packed, out)[0])
+
+
+@pytest.mark.parametrize("device", ["cpu", "npu"])
+def test_float64_autocast_and_broadcast_masks_are_taken(device):
+    tensors, hidden = [exact(tensor).to(device) for tensor in inputs()], torch.arange(KEYS) > 4
+    out = torch_npu.npu_fusion_attention(*tensors, HEADS, "BNSD", atten_mask=hidden.to(device), scale=SCALE)[
+        0
+    ]
+    assert out.dtype == torch.float64
+    assert_rounded(out, reference(*map(exact, tensors), hidden)[0])
+    with torch.autocast(device, torch.bfloat16):
+        mixed = tensors[0].float(), tensors[1].float(), tensors[2].bfloat16()
+        assert torch_npu.npu_fusion_attention(*mixed, HEADS, "BNSD")[0].dtype == torch.bfloat16
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"pse": torch.zeros(1)}, "does not support pse"),
+        ({"padding_mask": torch.zeros(1)}, "does not support padding_mask"),
         ({"prefix": [1]}, "does not support prefix"),
         ({"sparse_mode": 5}, "does not support sparse_mode 5"),
         ({"sparse_mode": 3}, "needs an atten_mask"),

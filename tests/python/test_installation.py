@@ -3,6 +3,7 @@
 import shutil
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from importlib import metadata
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,17 @@ def test_env_is_enough_to_build_and_run_a_program(tmp_path):
         'eval "$("$0" -m foothill env)" && cd "$1" && c++ chip.cc -lopapi -lnnopbase -lascendcl && ./a.out'
     )
     assert run("sh", "-c", script, sys.executable, tmp_path).stdout == "Ascend910B1\n"
+
+
+def test_torch_npu_is_a_distribution_that_shares_no_file_with_huaweis(tmp_path):
+    assert metadata.version("torch_npu") in run(sys.executable, "-m", "pip", "show", "torch_npu").stdout
+    assert not any(file.parts[0] in ("torch_npu", "torchair") for file in metadata.files("foothill"))
+
+    # The two, side by side in one folder.
+    shutil.copy(metadata.distribution("foothill").locate_file("torch_npu.py"), tmp_path)
+    (tmp_path / "torch_npu").mkdir()
+    (tmp_path / "torch_npu" / "__init__.py").write_text("maker = 'Huawei'")
+    assert run_python("import torch_npu; print(torch_npu.maker)", PYTHONPATH=tmp_path).stdout == "Huawei\n"
 
 
 def test_importing_torch_never_builds(tmp_path):

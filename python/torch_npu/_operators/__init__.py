@@ -1,1 +1,1 @@
-"""torch.ops.npu, and the aten kernels that are simplest in Python."""
+"""torch.ops.npu and torch.ops.atb, and the aten kernels that are simplest in Python."""

@@ -81,3 +81,39 @@ def _gather_equal_ranks(input: Tensor, means: Tensor, *rest: Any) -> tuple[Tenso
     *statistics, count = rest
     counts = torch.full((len(means),), count, dtype=torch.int32, device=input.device)
     return _aten.batch_norm_gather_stats_with_counts(input, means, *statistics, counts)
+
+
+@aten_kernel("histc")
+def _histc(self: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
+    """Mixture-of-experts layers count integers with it, which the CPU's kernel refuses."""
+    values = torch.ops.foothill_bridge.alias_on_cpu(self)
+    counts = torch.histc(values if self.is_floating_point() else values.double(), bins, min, max)
+    return counts.to(self.device, self.dtype)
+
+
+@aten_kernel("histc.out")
+def _histc_out(*arguments: Any, out: Tensor) -> Tensor:
+    return _fill((out,), (_histc(*arguments),))[0]
+
+
+def _add_out_dtype_forms(name: str) -> None:
+    def multiply(*arguments: Any, out: Tensor | None = None, **scalars: Any) -> Tensor:
+        *tensors, dtype = arguments
+        left, right = tensors[-2:]
+        if (
+            left.dtype != right.dtype
+            or dtype not in (left.dtype, torch.float32)
+            or not left.is_floating_point()
+        ):
+            raise RuntimeError(
+                f"{name}: out_dtype is {dtype}, but must be float32 or that of the float inputs, "
+                f"{left.dtype} and {right.dtype}"
+            )
+        product = getattr(torch, name)(*(tensor.to(dtype) for tensor in tensors), **scalars)
+        return product if out is None else _fill((out,), (product,))[0]
+
+    aten_kernel(f"{name}.dtype", f"{name}.dtype_out")(multiply)
+
+
+for _name in ("mm", "bmm", "addmm", "baddbmm"):
+    _add_out_dtype_forms(_name)

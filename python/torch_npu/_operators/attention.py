@@ -1,133 +1,155 @@
-"""npu_fusion_attention, on PyTorch's attention."""
+"""Attention for training, in memory that is linear in the length of the sequences."""
 
-import dataclasses
 import itertools
+import math
+import warnings
+from typing import Any, cast
 
 import torch
 from torch import Tensor
-from torch.nn.functional import scaled_dot_product_attention
 
-from torch_npu._operators.registry import composite
+from torch_npu._operators import aclnn
+from torch_npu._operators.attention_passes import (
+    Options,
+    _inner_attention_gradients,
+    _inner_npu_fusion_attention,
+)
+from torch_npu._operators.refusals import (
+    ArgumentError,
+    refuse,
+    require,
+    require_dtype,
+    require_one_of,
+)
+from torch_npu._operators.registry import composite, kernel
+from torch_npu.npu._recording import is_recording
+from torch_npu.npu.random import advance_generator
 
 _UNLIMITED = 2**31 - 1
-_STATISTIC_COPIES = 8  # the card repeats each row's statistic to fill a vector
-
-# How to reorder each layout, once its heads are a dimension of their own, into (B, N, S, D), and back.
-_LAYOUTS = {
-    "BNSD": ((0, 1, 2, 3), (0, 1, 2, 3)),
-    "BSND": ((0, 2, 1, 3), (0, 2, 1, 3)),
-    "BSH": ((0, 2, 1, 3), (0, 2, 1, 3)),
-    "SBH": ((1, 2, 0, 3), (2, 0, 1, 3)),
+_UNKNOWN = -1  # stands for an integer result that tracing or capturing cannot give
+_C_NAMES = {
+    "actualSeqQLen": "actual_seq_qlen",
+    "actualSeqKvLen": "actual_seq_kvlen",
+    "dropMask": "dropout_mask",
+    "preTokens": "pre_tockens",
+    "nextTokens": "next_tockens",
 }
 
 
-@dataclasses.dataclass
-class _Attention:
-    mask: Tensor | None
-    sparse_mode: int
-    before: int
-    after: int
-    scale: float
-    keep_prob: float
+def _for_each_score(tensor: Tensor, query: Tensor, key: Tensor, options: Options) -> Tensor:
+    """A mask or a bias with all four dimensions, and repeated where it has only one query or key."""
+    tensor = tensor[(None,) * (4 - tensor.dim())]
+    if options.layout == "TND":
+        return tensor
+    counts = (
+        options.size(tokens, "S") if size == 1 else size
+        for size, tokens in zip(tensor.shape[-2:], (query, key), strict=True)
+    )
+    return tensor.expand(*tensor.shape[:-2], *counts)
 
-    def visible(self, queries: int, keys: int) -> Tensor | None:
-        """Which keys each query sees. The card's masks say the opposite: which it does not."""
-        if self.mask is None:
-            return None
-        if self.sparse_mode == 1:
-            return self.mask == 0
-        band = torch.ones(queries, keys, dtype=torch.bool, device=self.mask.device)
-        if self.sparse_mode == 0:
-            return (self.mask == 0) & band.tril(self.after).triu(-self.before)
-        # In the other modes the mask is a fixed triangle, which only stands for the pattern.
-        diagonal = 0 if self.sparse_mode == 2 else keys - queries
-        if self.sparse_mode == 4:
-            return band.tril(diagonal + self.after).triu(diagonal - self.before)
-        return band.tril(diagonal)
 
-    def __call__(self, query: Tensor, key: Tensor, value: Tensor) -> tuple[Tensor, ...]:
-        """The output, and each softmax row's maximum and sum, for (B, N, S, D) inputs."""
-        heads, key_heads = query.shape[1], key.shape[1]
-        if heads % key_heads:
-            raise RuntimeError(f"npu_fusion_attention: {heads} heads cannot share {key_heads} key heads")
-        visible = self.visible(query.shape[2], key.shape[2])
-        out = scaled_dot_product_attention(
-            query, key, value, visible, 1 - self.keep_prob, scale=self.scale, enable_gqa=heads != key_heads
+def _checked(query: Tensor, key: Tensor, value: Tensor, options: Options) -> Options:
+    """The options as the C operators take them."""
+    layout, mask, mode = options.layout.upper(), options.atten_mask, options.sparse_mode
+    refuse(sparse_mode=None if 0 <= mode <= 4 else mode)
+    require(mask is not None or mode < 2, f"sparse_mode {mode} needs an atten_mask")
+    if mask is not None:
+        require(
+            mask.dtype in (torch.bool, torch.uint8), f"atten_mask is {mask.dtype}, but must be bool or uint8"
         )
-        maxima, sums = [], []
-        for head in range(heads):  # one at a time, to bound the memory that the scores take
-            keys = key[:, head // (heads // key_heads)].detach().float()
-            with torch.autocast(query.device.type, enabled=False):
-                scores = query[:, head].detach().float() @ keys.mT * self.scale
-            if visible is not None:
-                seen = visible.expand(len(query), heads, -1, -1)[:, head]
-                scores = scores.masked_fill(~seen, torch.finfo(torch.float32).min)
-            maxima.append(scores.amax(-1, keepdim=True))
-            sums.append((scores - maxima[-1]).exp().sum(-1, keepdim=True))
-        return out, *(torch.stack(rows, 1).repeat(1, 1, 1, _STATISTIC_COPIES) for rows in (maxima, sums))
-
-
-def _split_sequences(packed: Tensor, ends: list[int] | None, name: str) -> tuple[Tensor, ...]:
-    lengths = [end - start for start, end in itertools.pairwise([0, *(ends or [])])]
-    if not ends or ends[-1] != len(packed) or min(lengths) < 0:
-        raise RuntimeError(
-            f"npu_fusion_attention: {name} is {ends}, but must rise to the token count, {len(packed)}"
+    require(0 < options.keep_prob <= 1, f"keep_prob is {options.keep_prob}, but must be in (0, 1]")
+    require(
+        layout in ("BSH", "SBH", "BSND", "BNSD", "TND"),
+        f"input_layout {layout!r} is not BSH, SBH, BSND, BNSD or TND",
+    )
+    if layout == "TND":
+        require(
+            options.query_ends and options.key_ends, "layout TND needs actual_seq_qlen and actual_seq_kvlen"
         )
-    return packed.transpose(0, 1).unsqueeze(0).split(lengths, dim=2)
-
-
-def _attend_packed(
-    attend: _Attention, tensors: tuple[Tensor, ...], query_ends: list[int] | None, key_ends: list[int] | None
-) -> tuple[Tensor, ...]:
-    queries = _split_sequences(tensors[0], query_ends, "actual_seq_qlen")
-    keys, values = (_split_sequences(tensor, key_ends, "actual_seq_kvlen") for tensor in tensors[1:])
-    if len(queries) != len(keys):
-        raise RuntimeError("npu_fusion_attention: actual_seq_qlen and actual_seq_kvlen differ in length")
-    if attend.mask is not None and attend.sparse_mode < 2:
-        raise NotImplementedError(
-            "npu_fusion_attention: with layout TND, atten_mask needs sparse_mode 2, 3 or 4"
+    else:
+        refuse(
+            **{
+                "actual_seq_qlen or actual_seq_kvlen without layout TND": options.query_ends
+                or options.key_ends
+            }
         )
-    results = [
-        attend(*sequence) for sequence in zip(queries, keys, values, strict=True) if sequence[0].numel()
-    ]
-    return tuple(torch.cat(parts, 2)[0].transpose(0, 1).contiguous() for parts in zip(*results, strict=True))
+    require_one_of("softmax_layout", options.softmax_layout, "", *(("TND",) if layout == "TND" else ()))
+    for name, tensor in (("query", query), ("key", key), ("value", value)):
+        require(tensor.dim() == len(layout), f"{name} has shape {list(tensor.shape)}, not {layout}")
+    heads = options.head_num
+    fits = heads > 0 and (
+        query.shape[layout.index("N")] == heads if "N" in layout else query.shape[-1] % heads == 0
+    )
+    require(fits, f"head_num {heads} does not fit the {layout} query {list(query.shape)}")
+    options = options._replace(layout=layout, softmax_layout=options.softmax_layout and "same_as_input")
+    return (
+        options
+        if mask is None or mode >= 2
+        else options._replace(atten_mask=_for_each_score(mask, query, key, options))
+    )
 
 
-def _attend_batched(
-    attend: _Attention, tensors: tuple[Tensor, ...], heads: int, layout: str
-) -> tuple[Tensor, ...]:
-    heads_are_merged = layout.endswith("H")
-    if heads_are_merged:
-        width = tensors[0].shape[-1] // heads
-        query, key = (tensor.unflatten(-1, (-1, width)) for tensor in tensors[:2])
-        tensors = (query, key, tensors[2].unflatten(-1, (key.shape[-2], -1)))
-    inward, outward = _LAYOUTS[layout]
-    out, *statistics = attend(*(tensor.permute(inward) for tensor in tensors))
-    out = out.permute(outward).contiguous()
-    return out.flatten(-2) if heads_are_merged else out, *statistics
-
-
-def _check_shapes(tensors: tuple[Tensor, ...], heads: int, layout: str) -> None:
-    if layout != "TND" and layout not in _LAYOUTS:
-        raise RuntimeError(
-            f"npu_fusion_attention: input_layout {layout!r} is not BSH, SBH, BSND, BNSD or TND"
+def _count_scores(query: Tensor, key: Tensor, options: Options) -> int:
+    if options.query_ends and options.key_ends:
+        lengths = (
+            [max(end - start, 0) for start, end in itertools.pairwise([0, *ends])]
+            for ends in (options.query_ends, options.key_ends)
         )
-    for name, tensor in zip(("query", "key", "value"), tensors, strict=True):
-        if tensor.dim() != len(layout):
-            raise RuntimeError(f"npu_fusion_attention: {name} has shape {list(tensor.shape)}, not {layout}")
-    shape = tensors[0].shape
-    if heads <= 0 or (shape[layout.index("N")] != heads if "N" in layout else shape[-1] % heads):
-        raise RuntimeError(
-            f"npu_fusion_attention: head_num {heads} does not fit the {layout} query {list(shape)}"
-        )
+        return options.head_num * sum(queries * keys for queries, keys in zip(*lengths, strict=False))
+    return options.head_num * options.size(query, "B") * options.size(query, "S") * options.size(key, "S")
+
+
+def _draw_position(query: Tensor, scores: int) -> tuple[Tensor, int, int]:
+    if (
+        (type(query) is not Tensor and not isinstance(query, torch.nn.Parameter))
+        or query.is_meta
+        or is_recording()
+    ):
+        return torch.randint(1 << 62, (2,), device=query.device), _UNKNOWN, _UNKNOWN
+    position = (
+        torch.randint(1 << 62, (2,)).tolist() if query.is_cpu else advance_generator(query.device, scores)
+    )
+    return torch.tensor(position), *position
+
+
+def _in_computed_dtype(*tensors: Tensor | None) -> list[Any]:
+    """Autocast narrows attention's inputs. The card has no float64, which is computed in float32."""
+    first = cast(Tensor, tensors[0])
+    device = first.device.type
+    if first.dtype == torch.float64:
+        dtype = torch.float32
+    elif device != "meta" and torch.is_autocast_enabled(device):
+        dtype = torch.get_autocast_dtype(device)
+    else:
+        return list(tensors)
+    return [None if tensor is None else tensor.to(dtype) for tensor in tensors]
+
+
+_WINDOW = (
+    f"float keep_prob=1., int pre_tockens={_UNLIMITED}, int next_tockens={_UNLIMITED}, int inner_precise=0"
+)
+_LIST_ENDS = "int[]? actual_seq_qlen=None, int[]? actual_seq_kvlen=None"
+_TENSOR_ENDS = "Tensor? actual_seq_qlen=None, Tensor? actual_seq_kvlen=None"
+_MODES = (
+    "int sparse_mode=0, bool gen_mask_parallel=True, bool sync=False, "
+    'str softmax_layout="", Tensor? sink=None'
+)
+_INPUTS = (
+    "Tensor query, Tensor key, Tensor value, int head_num, str input_layout, Tensor? pse=None, "
+    f"Tensor? padding_mask=None, Tensor? atten_mask=None, float scale=1., {_WINDOW}"
+)
+_GRADIENT_INPUTS = (
+    "Tensor query, Tensor key, Tensor value, Tensor dy, int head_num, str input_layout, *, Tensor? pse=None, "
+    "Tensor? padding_mask=None, Tensor? atten_mask=None, Tensor? softmax_max=None, Tensor? softmax_sum=None, "
+    f"Tensor? softmax_in=None, Tensor? attention_in=None, float scale_value=1., {_WINDOW}"
+)
 
 
 @composite(
-    "(Tensor query, Tensor key, Tensor value, int head_num, str input_layout, Tensor? pse=None, "
-    "Tensor? padding_mask=None, Tensor? atten_mask=None, float scale=1., float keep_prob=1., "
-    f"int pre_tockens={_UNLIMITED}, int next_tockens={_UNLIMITED}, int inner_precise=0, int[]? prefix=None, "
-    "int[]? actual_seq_qlen=None, int[]? actual_seq_kvlen=None, int sparse_mode=0, "
-    "bool gen_mask_parallel=True, bool sync=False) -> (Tensor, Tensor, Tensor, Tensor, int, int, int)"
+    f"({_INPUTS}, int[]? prefix=None, {_LIST_ENDS}, {_MODES}, Tensor? dropout_mask=None, int seed=0, int "
+    "offset=0) "
+    "-> (Tensor, Tensor, Tensor, Tensor, int, int, int)",
+    c_names=_C_NAMES,
 )
 def npu_fusion_attention(
     query: Tensor,
@@ -149,42 +171,180 @@ def npu_fusion_attention(
     sparse_mode: int = 0,
     gen_mask_parallel: bool = True,
     sync: bool = False,
+    softmax_layout: str = "",
+    sink: Tensor | None = None,
+    dropout_mask: Tensor | None = None,
+    seed: int = 0,
+    offset: int = 0,
 ) -> tuple[Tensor | int, ...]:
-    """`dropout(softmax(query @ key.mT * scale)) @ value`, hiding the positions where `atten_mask` is true.
+    """`dropout(softmax((query @ key.mT + pse) * scale)) @ value`, hiding the positions where `atten_mask` is
+    true.
+
+    `inner_precise`, `gen_mask_parallel` and `sync` tune the card, and change no result.
 
     Args:
         input_layout: "BSH", "SBH", "BSND", "BNSD", or "TND" with the sequences' end offsets in
             `actual_seq_qlen` and `actual_seq_kvlen`. Keys and values may have fewer heads than the query.
         sparse_mode: 0 the mask, within `pre_tockens` and `next_tockens` of the diagonal; 1 the mask alone;
             2 causal from the top left; 3 causal from the bottom right; 4 a band from the bottom right.
+        softmax_layout: Packed statistics are stored head by head within each sequence, unless it is "TND".
+        sink: One more score for each head, which has no value.
+        dropout_mask: From _npu_dropout_gen_mask, for this `seed` and `offset`. Without it, both come from the
+            generator.
 
     Returns:
-        The output, each softmax row's maximum and sum, and four placeholders for the card's backward pass.
+        The output, each softmax row's maximum and sum, an empty tensor, the seed and offset, and the number
+        of scores.
     """
-    for name, option in (("pse", pse), ("padding_mask", padding_mask), ("prefix", prefix)):
-        if option is not None:
-            raise NotImplementedError(f"npu_fusion_attention: Foothill does not support {name}")
-    if sparse_mode not in range(5):
-        raise NotImplementedError(
-            f"npu_fusion_attention: Foothill does not support sparse_mode {sparse_mode}"
-        )
-    if atten_mask is None and sparse_mode >= 2:
-        raise RuntimeError(f"npu_fusion_attention: sparse_mode {sparse_mode} needs an atten_mask")
-    if atten_mask is not None and atten_mask.dtype not in (torch.bool, torch.uint8):
-        raise RuntimeError(
-            f"npu_fusion_attention: atten_mask is {atten_mask.dtype}, but must be bool or uint8"
-        )
-    if not 0 < keep_prob <= 1:
-        raise RuntimeError(f"npu_fusion_attention: keep_prob is {keep_prob}, but must be in (0, 1]")
-    if input_layout != "TND" and (actual_seq_qlen or actual_seq_kvlen):
-        raise NotImplementedError(
-            "npu_fusion_attention: actual_seq_qlen and actual_seq_kvlen need layout TND"
-        )
-    tensors = (query, key, value)
-    _check_shapes(tensors, head_num, input_layout)
-    attend = _Attention(atten_mask, sparse_mode, pre_tockens, next_tockens, scale, keep_prob)
-    if input_layout == "TND":
-        results = _attend_packed(attend, tensors, actual_seq_qlen, actual_seq_kvlen)
-    else:
-        results = _attend_batched(attend, tensors, head_num, input_layout)
-    return *results, query.new_empty(0), 0, 0, 0
+    refuse(padding_mask=padding_mask, prefix=prefix)
+    require_dtype("sink", sink, torch.float32)
+    options = Options(
+        *(
+            atten_mask,
+            dropout_mask,
+            None,
+            head_num,
+            input_layout,
+            scale,
+            keep_prob,
+            pre_tockens,
+            next_tockens,
+        ),
+        *(inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout),
+    )
+    options = _checked(query, key, value, options)
+    scores = _count_scores(query, key, options)
+    if keep_prob < 1 and dropout_mask is None:
+        if seed or offset:
+            warnings.warn(
+                "npu_fusion_attention: without dropout_mask, the generator replaces seed and offset",
+                stacklevel=1,
+            )
+        position, seed, offset = _draw_position(query, scores)
+        options = options._replace(position=position)
+    *inputs, pse = _in_computed_dtype(query, key, value, pse)
+    pse = None if pse is None else _for_each_score(pse, query, key, options)
+    out, *statistics = _inner_npu_fusion_attention(*inputs, pse, sink, *options)
+    out = out.to(query) if query.dtype == torch.float64 else out
+    return out, *statistics, query.new_empty(0), seed, offset, scores if isinstance(scores, int) else _UNKNOWN
+
+
+@composite(
+    f"({_GRADIENT_INPUTS}, int seed=0, int offset=0, int numels=0, int[]? prefix=None, {_LIST_ENDS}, "
+    f"{_MODES}) "
+    "-> (Tensor, Tensor, Tensor, Tensor, Tensor)",
+    c_names=_C_NAMES,
+)
+def npu_fusion_attention_grad(
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    dy: Tensor,
+    head_num: int,
+    input_layout: str,
+    *,
+    pse: Tensor | None = None,
+    atten_mask: Tensor | None = None,
+    softmax_max: Tensor | None = None,
+    softmax_sum: Tensor | None = None,
+    softmax_in: Tensor | None = None,
+    attention_in: Tensor | None = None,
+    scale_value: float = 1.0,
+    keep_prob: float = 1.0,
+    pre_tockens: int = _UNLIMITED,
+    next_tockens: int = _UNLIMITED,
+    inner_precise: int = 0,
+    seed: int = 0,
+    offset: int = 0,
+    numels: int = 0,
+    actual_seq_qlen: list[int] | None = None,
+    actual_seq_kvlen: list[int] | None = None,
+    sparse_mode: int = 0,
+    gen_mask_parallel: bool = True,
+    sync: bool = False,
+    softmax_layout: str = "",
+    sink: Tensor | None = None,
+    **unsupported: Any,
+) -> tuple[Tensor, ...]:
+    """The gradients of npu_fusion_attention for query, key, value, pse and sink. The last two are empty if
+    those are absent.
+
+    The weights are taken to be `exp(score - softmax_max) / softmax_sum`. `attention_in` is the output, and
+    `softmax_in` the empty result.
+    """
+    refuse(**unsupported, softmax_in=softmax_in is not None and softmax_in.numel() > 0)
+    if softmax_max is None or softmax_sum is None or attention_in is None:
+        raise ArgumentError("softmax_max, softmax_sum and attention_in must all be given")
+    require(
+        keep_prob == 1 or offset != _UNKNOWN,
+        "offset is -1: a compiled or captured npu_fusion_attention cannot report its dropout",
+    )
+    position = torch.tensor([seed, offset]) if keep_prob < 1 else None
+    options = Options(
+        *(
+            atten_mask,
+            None,
+            position,
+            head_num,
+            input_layout,
+            scale_value,
+            keep_prob,
+            pre_tockens,
+            next_tockens,
+        ),
+        *(inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout),
+    )
+    options = _checked(query, key, value, options)
+    if keep_prob < 1:
+        scores = _count_scores(query, key, options)
+        require(numels in (0, _UNKNOWN, scores), f"numels is {numels}, but there are {scores} scores")
+    spread_pse = None if pse is None else _for_each_score(pse, query, key, options)
+    *gradients, dpse, dsink = _inner_attention_gradients(
+        query, key, value, spread_pse, sink, dy, attention_in, softmax_max, softmax_sum, True, *options
+    )
+    return *gradients, dpse if pse is None else dpse.sum_to_size(pse.shape), dsink
+
+
+def _as_list(ends: Tensor | None) -> list[int] | None:
+    return None if ends is None else ends.tolist()
+
+
+@composite(
+    f"({_INPUTS}, SymInt[]? prefix=None, {_TENSOR_ENDS}, {_MODES}) "
+    "-> (Tensor, Tensor, Tensor, Tensor, Tensor, Tensor)"
+)
+def npu_fusion_attention_v3(*arguments: Any) -> tuple[Tensor, ...]:
+    """npu_fusion_attention with CPU tensors for the end offsets, the seed and the offset."""
+    ends = slice(14, 16)
+    *results, seed, offset, _ = npu_fusion_attention(
+        *arguments[: ends.start], *map(_as_list, arguments[ends]), *arguments[ends.stop :]
+    )
+    return *cast(list[Tensor], results), torch.tensor([seed]), torch.tensor([offset])
+
+
+@composite(
+    f"({_GRADIENT_INPUTS}, Tensor? seed=None, Tensor? offset=None, SymInt[]? prefix=None, {_TENSOR_ENDS}, "
+    f"{_MODES}) "
+    "-> (Tensor, Tensor, Tensor, Tensor, Tensor)"
+)
+def npu_fusion_attention_grad_v3(*arguments: Any, **options: Any) -> tuple[Tensor, ...]:
+    """npu_fusion_attention_grad for npu_fusion_attention_v3."""
+    numbers = {name: int(options[name]) for name in ("seed", "offset") if name in options}
+    ends = {name: _as_list(options.get(name)) for name in ("actual_seq_qlen", "actual_seq_kvlen")}
+    return npu_fusion_attention_grad(*arguments, **options | numbers | ends)
+
+
+@kernel(
+    "(Tensor self, int[] size, float p, int seed, int offset, *, bool? parallel=True, bool? sync=None) -> "
+    "Tensor",
+    c_names={"shape": "size", "prob": "p"},
+)
+def _npu_dropout_gen_mask(
+    self: Tensor, size: list[int], p: float, seed: int, offset: int, **_tuning: Any
+) -> Tensor:
+    """A `dropout_mask` on the device of `self`: a bit for each element of `size`, which is clear with
+    probability p.
+    """
+    mask = self.new_empty((math.prod(size) + 127) // 128 * 16, dtype=torch.uint8)
+    aclnn.DropoutGenMaskV2(size, p, seed, offset, torch.float32, mask)
+    return mask

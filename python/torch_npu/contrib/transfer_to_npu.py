@@ -103,9 +103,10 @@ def _replace_cuda_module() -> None:
             setattr(torch.cuda, name, _translating(value) if inspect.isfunction(value) else value)
     for name in ("amp", "memory", "random"):
         ours, theirs = getattr(npu, name), getattr(torch.cuda, name)
-        for member in ours.__all__:
+        for member in set(ours.__all__) & set(dir(theirs)):
             setattr(theirs, member, getattr(torch.cuda if name != "amp" else ours, member))
     _patch(npu.device, "__init__")
+    torch.cuda.CUDAGraph = npu.NPUGraph  # type: ignore[assignment,misc]
     npu.Stream.__new__ = staticmethod(_translating(npu.Stream.__new__))  # type: ignore[assignment,method-assign]
     vars(torch.cuda).update(
         DoubleTensor=npu.FloatTensor,

@@ -3,13 +3,25 @@
 import sys
 from typing import Any
 
-from torch_npu.npu import _devices, amp, config, memory, random, streams
+from torch.backends.cuda import (
+    enable_flash_sdp,
+    enable_math_sdp,
+    enable_mem_efficient_sdp,
+    flash_sdp_enabled,
+    math_sdp_enabled,
+    mem_efficient_sdp_enabled,
+    sdp_kernel,
+)
+
+from torch_npu.npu import _devices, amp, config, graphs, memory, npu_config, random, streams, utils
 from torch_npu.npu._devices import *
-from torch_npu.npu._devices import _is_in_bad_fork, _lazy_init
+from torch_npu.npu._devices import _is_in_bad_fork, _lazy_call, _lazy_init
 from torch_npu.npu._tensor_types import *
-from torch_npu.npu.amp import get_amp_supported_dtype
-from torch_npu.npu.config import is_jit_compile_false, set_compile_mode, set_option, use_compatible_impl
+from torch_npu.npu.amp.autocast_mode import *
+from torch_npu.npu.config import *
+from torch_npu.npu.graphs import *
 from torch_npu.npu.memory import *
+from torch_npu.npu.mstx import mstx
 from torch_npu.npu.random import *
 from torch_npu.npu.streams import *
 
@@ -24,5 +36,6 @@ def __getattr__(name: str) -> Any:
 
 def _publish_submodules(package: str) -> None:
     """Makes `from <package>.amp import autocast` find these modules instead of loading second copies."""
-    for module in (amp, config, memory, random, streams):
-        sys.modules[f"{package}.{module.__name__.rpartition('.')[2]}"] = module
+    for name, module in list(sys.modules.items()):
+        if name.startswith(f"{__name__}."):
+            sys.modules[package + name.removeprefix(__name__)] = module

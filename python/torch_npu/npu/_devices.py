@@ -1,11 +1,15 @@
 """Counting, choosing and describing devices."""
 
 import dataclasses
+import os
+import re
+from collections.abc import Callable
 from typing import Any
 
 import torch
 
 from foothill import _native
+from torch_npu.npu import _replay
 
 __all__ = [
     "can_device_access_peer",
@@ -13,6 +17,7 @@ __all__ = [
     "device",
     "device_count",
     "device_of",
+    "get_device_capability",
     "get_device_name",
     "get_device_properties",
     "get_soc_version",
@@ -54,6 +59,12 @@ def init() -> None:
 _lazy_init = init
 
 
+def _lazy_call(function: Callable[[], object], **_options: Any) -> None:
+    """There is no initialisation to wait for."""
+    if is_available():
+        function()
+
+
 def is_initialized() -> bool:
     """Whether this process has put anything on a device."""
     return not unavailable_because and torch._C._accelerator_isAllocatorInitialized()
@@ -76,12 +87,12 @@ def index_of(device: Device) -> int:
     return current_device() if device.index is None else device.index
 
 
-def existing_index(device: Device, error: type[Exception] = RuntimeError) -> int:
+def existing_index(device: Device, error: type[Exception] = RuntimeError, role: str = "device") -> int:
     init()
     index = index_of(device)
     if not 0 <= index < device_count():
         raise error(
-            f"Invalid device id: there is no device npu:{index}: the device count is {device_count()} "
+            f"Invalid {role} id: there is no device npu:{index}: the device count is {device_count()} "
             "(set FOOTHILL_DEVICE_COUNT for more)"
         )
     return index
@@ -123,6 +134,7 @@ class device_of(device):
 
 def synchronize(device: Device = None) -> None:
     torch.accelerator.synchronize(existing_index(device))
+    _replay.finish_work()
 
 
 @_constant_when_compiled
@@ -131,12 +143,20 @@ def is_bf16_supported(including_emulation: bool = True) -> bool:
 
 
 def can_device_access_peer(device: Device, peer_device: Device) -> bool:
-    return existing_index(device, AssertionError) != existing_index(peer_device, AssertionError)
+    return existing_index(device, AssertionError) != existing_index(
+        peer_device, AssertionError, "peer device"
+    )
 
 
 def get_device_name(device: Device = None) -> str:
     existing_index(device, AssertionError)
     return _native.chip_name()
+
+
+def get_device_capability(device: Any = None) -> tuple[int, ...] | None:
+    """None, unless TORCH_NPU_DEVICE_CAPABILITY has one, such as "8.0", for code that was written for CUDA."""
+    version = re.fullmatch(r"(\d+)\.(\d+)", os.environ.get("TORCH_NPU_DEVICE_CAPABILITY", ""))
+    return tuple(map(int, version.groups())) if version else None
 
 
 def get_soc_version() -> int:
@@ -153,6 +173,9 @@ class DeviceProperties:
     cube_core_num: int = 24
     vector_core_num: int = 48
     L2_cache_size: int = 192 << 20
+    # CUDA's, which the card has no values for.
+    major = minor = is_multi_gpu_board = is_integrated = warp_size = gcnArchName = None
+    max_threads_per_multi_processor = regs_per_multiprocessor = None
 
 
 def get_device_properties(device: Device = None) -> DeviceProperties:

@@ -1,10 +1,12 @@
 """The devices' default generators."""
 
+import functools
 from collections.abc import Iterable
 
 import torch
 
 from torch_npu.npu._devices import Device, device_count, existing_index, is_available
+from torch_npu.npu._recording import is_recording, run_in_stream_order
 
 __all__ = [
     "get_rng_state",
@@ -23,6 +25,14 @@ def _default_generator(device: Device = None) -> torch.Generator:
     index = existing_index(device)
     with torch._C._DisableTorchDispatch():  # seeding is real under FakeTensorMode too
         return torch.ops.foothill_bridge.default_generator(index)
+
+
+def advance_generator(device: Device, words: int) -> list[int]:
+    """The seed and offset, as signed numbers, from which an operator may draw so many words."""
+    generator = _default_generator(device)
+    position = generator.get_state().view(torch.int64).tolist()
+    generator.set_offset(generator.get_offset() + (words + 3) // 4 * 4)
+    return position
 
 
 def manual_seed(seed: int) -> None:
@@ -51,7 +61,11 @@ def initial_seed() -> int:
 
 def get_rng_state(device: Device = "npu") -> torch.Tensor:
     """The seed and the offset, as 16 bytes."""
-    return _default_generator(device).get_state()
+    generator = _default_generator(device)
+    state = generator.get_state()
+    if is_recording():  # so that a captured checkpoint finds its way back in each replay
+        run_in_stream_order(lambda: state.copy_(generator.get_state()))
+    return state
 
 
 def get_rng_state_all() -> list[torch.Tensor]:
@@ -59,7 +73,7 @@ def get_rng_state_all() -> list[torch.Tensor]:
 
 
 def set_rng_state(new_state: torch.Tensor, device: Device = "npu") -> None:
-    _default_generator(device).set_state(new_state)
+    run_in_stream_order(functools.partial(_default_generator(device).set_state, new_state))
 
 
 def set_rng_state_all(new_states: Iterable[torch.Tensor]) -> None:

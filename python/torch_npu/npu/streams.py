@@ -1,9 +1,14 @@
-"""Streams and events. An operator has finished when its call returns, so nothing here ever waits."""
+"""Streams and events.
+
+An operator has finished when its call returns, so only a replayed graph can be waited for.
+"""
 
 from typing import Any
 
 import torch
 
+from foothill import _native
+from torch_npu.npu import _replay
 from torch_npu.npu._devices import Device, existing_index
 
 __all__ = [
@@ -12,7 +17,6 @@ __all__ = [
     "StreamContext",
     "current_stream",
     "default_stream",
-    "is_current_stream_capturing",
     "set_stream",
     "stream",
 ]
@@ -37,13 +41,28 @@ class Event(torch.Event):
 
 
 class Stream(torch.Stream):
-    npu_stream = 0
-    """The aclrtStream for C code. Work on the null stream is in order with every npu operator."""
+    def __new__(
+        cls, device: Device = None, priority: int = 0, is_sync_launch: bool = False, **identity: int
+    ) -> "Stream":
+        if not identity:
+            return super().__new__(cls, torch.device("npu", existing_index(device)), priority=priority)  # type: ignore
+        existing_index(identity.get("device_index", 0))
+        with torch._C._DisableTorchDispatch():
+            last = torch.ops.foothill_bridge.last_stream_id()
+        if identity.get("device_type") != _DEVICE_TYPE or not 0 <= identity.get("stream_id", 0) <= last:
+            raise RuntimeError(f"There is no npu stream with {identity}")
+        return super().__new__(cls, **identity)
 
-    def __new__(cls, device: Device = None, priority: int = 0, **identity: int) -> "Stream":
-        if identity:
-            return super().__new__(cls, **identity)
-        return super().__new__(cls, torch.device("npu", existing_index(device)), priority=priority)  # type: ignore
+    @property
+    def npu_stream(self) -> int:
+        """The aclrtStream for C code.
+
+        Each is a name of the null stream, where work is in order with every npu operator.
+        """
+        return _native.null_stream_alias(self.stream_id) if self.stream_id else 0
+
+    def synchronize(self) -> None:
+        _replay.finish_work(self)
 
     def record_event(self, event: Any = None) -> Any:
         event = Event() if event is None else event
@@ -51,24 +70,24 @@ class Stream(torch.Stream):
         return event
 
 
+def _stream_with(stream_id: int, device_index: int) -> Stream:
+    return torch.Stream.__new__(
+        Stream, stream_id=stream_id, device_index=device_index, device_type=_DEVICE_TYPE
+    )
+
+
 def current_stream(device: Device = None) -> Stream:
     index = existing_index(device)
-    stream_id = torch.accelerator.current_stream(index).stream_id
-    return Stream(stream_id=stream_id, device_index=index, device_type=_DEVICE_TYPE)
+    return _stream_with(torch.accelerator.current_stream(index).stream_id, index)
 
 
 def default_stream(device: Device = None) -> Stream:
-    return Stream(stream_id=0, device_index=existing_index(device), device_type=_DEVICE_TYPE)
+    return _stream_with(0, existing_index(device))
 
 
 def set_stream(stream: torch.Stream | None) -> None:
     if stream is not None:
         torch.accelerator.set_stream(stream)
-
-
-def is_current_stream_capturing() -> bool:
-    """False: there is no graph capture."""
-    return False
 
 
 class StreamContext:

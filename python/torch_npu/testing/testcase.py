@@ -90,6 +90,28 @@ class TestCase(expecttest.TestCase):
         else:
             super().assertEqual(x, y, message or None)
 
+    def assertAlmostEqual(
+        self,
+        x: Any,
+        y: Any,
+        places: int | None = None,
+        msg: Any = None,
+        delta: Any = None,
+        allow_inf: bool = False,
+    ) -> None:  # type: ignore[override]
+        """assertEqual, within `delta` or so many decimal places."""
+        self.assertEqual(x, y, delta if places is None else 10**-places, msg or "", allow_inf)
+
+    def assertNotEqual(
+        self, x: Any, y: Any, prec: float | str | None = None, message: str = "", *, msg: str | None = None
+    ) -> None:
+        """Passes where assertEqual fails."""
+        try:
+            self.assertEqual(x, y, prec, allow_inf=True)
+        except self.failureException:
+            return
+        self.fail(f"{x} and {y} are equal. {prec if isinstance(prec, str) else msg or message}")
+
     def _assert_numbers_close(self, x: Any, y: Any, bound: float, message: str, allow_inf: bool) -> None:
         if math.inf in (abs(x), abs(y)):
             self.assertTrue(allow_inf and x == y, f"{x} and {y} are not both finite. {message}")

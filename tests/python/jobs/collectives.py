@@ -10,7 +10,7 @@ from torch.distributed.algorithms.ddp_comm_hooks import default_hooks
 from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import fully_shard
 
-import torch_npu  # noqa: F401
+import torch_npu
 
 
 def values(*numbers):
@@ -49,6 +49,46 @@ def check_collectives(rank):
         dist.all_reduce(values(1, 2, 3)[::2])
 
 
+def check_what_gloo_lacks(rank):
+    dist.all_reduce(x := values(300 + rank).short())
+    assert x.item() == 601
+    dist.all_gather(parts := [values(0).short() for _ in range(2)], values(300 + rank).short())
+    assert torch.cat(parts).tolist() == [300, 301]
+    dist.all_reduce(x := values(100 + 4 * rank).char(), dist.ReduceOp.AVG)
+    assert x.item() == 102
+    dist.reduce_scatter_tensor(x := values(9), source := values(1, 2), dist._make_nccl_premul_sum(0.25))
+    assert x.item() == (rank + 1) / 2 and source.tolist() == [1, 2]
+
+    dist.all_gather(parts := [values(9), values(9, 9)], values(*[rank] * (rank + 1)))
+    assert torch.cat(parts).tolist() == [0, 1, 1]
+    dist.all_to_all(parts := [values(*[9] * rank), values(*[9] * rank)], [values(), values(rank)])
+    assert torch.cat(parts).tolist() == [0, 1] * rank
+    with pytest.raises(RuntimeError, match="rank 0 sends 4 bytes to rank 1, which expects 8"):
+        dist.all_to_all([values(*[9] * (rank + 1)), values(9)], [values(1), values(1)])
+
+
+def check_group_names(rank):
+    hccl = torch_npu._C._distributed_c10d.ProcessGroupHCCL
+    options = hccl.Options()
+    options.hccl_config = {"hccl_buffer_size": 64}
+    backends = [
+        group._get_backend(torch.device("npu"))
+        for group in (dist.group.WORLD, dist.new_group([0, 1], pg_options=options))
+    ]
+    dist.all_gather_object(names := [None, None], [backend.get_hccl_comm_name(rank) for backend in backends])
+    assert names[0] == names[1] and len(set(names[0])) == 2 and isinstance(backends[0], hccl)
+
+
+def check_capture(rank):
+    x = values(rank + 1)
+    with torch.npu.graph(graph := torch.npu.NPUGraph()):
+        dist.all_reduce(x)
+    assert x.item() == rank + 1
+    graph.replay()
+    graph.replay()
+    assert x.item() == 6
+
+
 def train(model, inputs, targets):
     optimizer = torch.optim.SGD(model.parameters(), lr=0.1, momentum=0.9)
     for _ in range(4):
@@ -79,7 +119,7 @@ def check_training(rank):
 
 dist.init_process_group("hccl")
 torch.npu.set_device(dist.get_rank())
-check_collectives(dist.get_rank())
-check_training(dist.get_rank())
+for check in (check_collectives, check_what_gloo_lacks, check_group_names, check_capture, check_training):
+    check(dist.get_rank())
 print(f"npu:{torch.npu.current_device()} passed over {dist.get_backend()}")
 dist.destroy_process_group()

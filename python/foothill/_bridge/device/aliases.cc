@@ -55,6 +55,14 @@ at::Tensor AliasOnNpu(const at::Tensor& cpu, c10::DeviceIndex device) {
   return CpuAliases().Result(cpu, device);
 }
 
+void MoveInto(const at::Tensor& npu, const at::Tensor& cpu) {
+  const c10::Storage& storage = npu.storage();
+  TORCH_CHECK(cpu.is_cpu() && cpu.storage().nbytes() == storage.nbytes(), "the storages differ in size");
+  const int64_t format = FormatTag(storage);
+  storage.set_data_ptr_noswap(LabelAsNpu(Borrow(cpu.storage()), storage.nbytes(), npu.device().index()));
+  FormatTag(storage) = format;
+}
+
 template <class Handle, class Make>
 const Handle& CpuAliases::FindOrAdd(c10::SmallVector<Pair<Handle>, kUsualCount>& pairs, const Handle& npu,
                                     Make make) {

@@ -11,6 +11,9 @@ namespace foothill::bridge {
 // An npu tensor over a CPU tensor's bytes. An alias of an npu storage maps back to that storage.
 at::Tensor AliasOnNpu(const at::Tensor& cpu, c10::DeviceIndex device);
 
+// From now on the npu tensor's storage is the CPU tensor's, which has as many bytes.
+void MoveInto(const at::Tensor& npu, const at::Tensor& cpu);
+
 // The CPU aliases of one call's arguments. Each npu storage and tensor gets exactly one, so that a CPU kernel
 // sees the same overlaps and identities as its caller.
 class CpuAliases {

@@ -1,5 +1,5 @@
-// Autocast with the lists that PyTorch uses for CUDA. One boxed kernel per policy compiles many times faster
-// than PyTorch's templates, which make one per operator.
+// Autocast with the lists that PyTorch uses for CUDA, less what the card leaves out. One boxed kernel per
+// policy compiles many times faster than PyTorch's templates, which make one per operator.
 #include <ATen/autocast_mode.h>
 
 #include "device/install.h"
@@ -49,9 +49,15 @@ void RefuseUnderAutocast(const c10::OperatorHandle& /*op*/, torch::jit::Stack* /
               "Use binary_cross_entropy_with_logits or BCEWithLogitsLoss.");
 }
 
+bool IsLeftOutByCard(const std::string& name) {
+  return name.find("upsample") != std::string::npos || name == "rms_norm" || name == "linalg_vecdot" ||
+         name == "vdot";
+}
+
 template <CastPolicy kPolicy>
 void AddAutocast(torch::Library& aten, std::initializer_list<std::pair<std::string, std::string>> operators) {
   for (const auto& [name, overload] : operators) {
+    if (IsLeftOutByCard(name)) continue;
     aten.impl(c10::toString(c10::OperatorName(name, overload)).c_str(),
               torch::CppFunction::makeFromBoxedFunction<&Autocast<kPolicy>>());
   }

@@ -15,6 +15,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
+std::atomic<c10::StreamId> last_stream_id{0};
+
 c10::Stream StreamOn(c10::Device device, c10::StreamId id) {
   return c10::Stream(c10::Stream::UNSAFE, c10::Device(kNpu, ResolveDevice(device.index())), id);
 }
@@ -49,8 +51,7 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
   }
   c10::Stream getDefaultStream(c10::Device device) const override { return StreamOn(device, 0); }
   c10::Stream getNewStream(c10::Device device, int /*priority*/) const override {
-    static std::atomic<c10::StreamId> last{0};
-    return StreamOn(device, ++last);
+    return StreamOn(device, ++last_stream_id);
   }
   c10::Stream getStreamFromGlobalPool(c10::Device device, bool /*high_priority*/) const override {
     return getNewStream(device, 0);
@@ -78,6 +79,10 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
     return std::chrono::duration<double, std::milli>(elapsed).count();
   }
 };
+
+TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) {
+  library.def("last_stream_id", [] { return last_stream_id.load(); });
+}
 
 }  // namespace
 

@@ -22,6 +22,7 @@ void InstallDevice() {
   for (const auto add : PendingAtenKernels()) add(Registrations("aten", c10::DispatchKey::PrivateUse1));
   InstallAutocast();
   InstallCollectives();
+  InstallSaving();
 }
 
 // What the Python side calls. Operators need no Python headers, and carry C++ errors across.
@@ -32,6 +33,10 @@ TORCH_LIBRARY(foothill_bridge, library) {
   library.def("release_idle_blocks", &ReleaseIdleBlocks);
   library.def("default_generator",
               [](int64_t device) { return DefaultGenerator(static_cast<c10::DeviceIndex>(device)); });
+  library.def("limit_memory", [](int64_t device, int64_t bytes) {
+    LimitMemory(static_cast<c10::DeviceIndex>(device), bytes);
+  });
+  library.def("move_into", &MoveInto);
   library.def("format_tag", [](const at::Tensor& npu) { return FormatTag(npu.storage()); });
   library.def("set_format_tag", [](const at::Tensor& npu, int64_t tag) { FormatTag(npu.storage()) = tag; });
   library.def("alias_on_cpu", [](const at::Tensor& npu) {

@@ -15,6 +15,7 @@ void InstallHooks();
 void InstallTensorKernels();
 void InstallAutocast();
 void InstallCollectives();
+void InstallSaving();
 void InstallFallback();
 
 // A library whose registrations last as long as the process.

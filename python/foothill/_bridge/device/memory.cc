@@ -47,6 +47,7 @@ class Gauge {
 
 struct Usage {
   Gauge blocks, bytes;
+  std::atomic<int64_t> limit{INT64_MAX};
 };
 
 Usage& UsageOf(c10::DeviceIndex device) {
@@ -121,12 +122,22 @@ c10::DataPtr LabelAsNpu(c10::DataPtr host, size_t bytes, c10::DeviceIndex device
   void* data = host.get();
   const auto counted =
       data ? static_cast<int64_t>((bytes + kCountedUnit - 1) / kCountedUnit * kCountedUnit) : 0;
+  const Usage& usage = UsageOf(device);
+  TORCH_CHECK_WITH(OutOfMemoryError, counted == 0 || counted <= usage.limit - usage.bytes.current(),
+                   "NPU out of memory. Tried to allocate ", counted, " bytes, but ", usage.bytes.current(),
+                   " are in use of the ", usage.limit.load(), " that the memory fraction allows");
   auto* block = new NpuBlock{std::move(host), counted, device};
   if (counted != 0) {
     UsageOf(device).blocks.Add(1);
     UsageOf(device).bytes.Add(counted);
   }
   return {data, block, &FreeNpuBlock, c10::Device(kNpu, device)};
+}
+
+void LimitMemory(c10::DeviceIndex device, int64_t bytes) { UsageOf(ResolveDevice(device)).limit = bytes; }
+
+bool HasFormatTag(const c10::Storage& storage) {
+  return storage.device_type() == kNpu && storage.data_ptr().get_deleter() == &FreeNpuBlock;
 }
 
 int64_t& FormatTag(const c10::Storage& storage) {

@@ -1,5 +1,7 @@
 // The kernels that the fallback cannot stand in for: allocation, views, copies and choices made by device.
+#include <ATen/Context.h>
 #include <ATen/EmptyTensor.h>
+#include <ATen/native/TensorFactories.h>
 #include <ATen/native/transformers/attention.h>
 #include <ATen/ops/_fused_sdp_choice_native.h>
 #include <ATen/ops/_reshape_alias_native.h>
@@ -23,13 +25,23 @@ namespace {
 
 constexpr c10::DispatchKeySet kNpuKeys(c10::DispatchKey::PrivateUse1);
 
+// Deterministic mode is how people find memory that they never set.
+at::Tensor FilledIfDeterministic(at::Tensor tensor) {
+  const at::Context& context = at::globalContext();
+  if (!context.deterministicAlgorithms() || !context.deterministicFillUninitializedMemory()) return tensor;
+  const BelowAutograd below_autograd;
+  at::Tensor alias = CpuAliases().Of(tensor);
+  at::native::fill_empty_deterministic_(alias);
+  return tensor;
+}
+
 at::Tensor Empty(c10::IntArrayRef sizes, std::optional<at::ScalarType> dtype,
                  std::optional<at::Layout> /*layout*/, std::optional<at::Device> device,
                  std::optional<bool> pinned, std::optional<at::MemoryFormat> memory_format) {
   TORCH_CHECK(!pinned.value_or(false), "Only dense CPU tensors can be pinned");
   const c10::DeviceGuard guard(device.value_or(kNpu));
-  return at::detail::empty_generic(sizes, &NpuAllocator(), kNpuKeys, c10::dtype_or_default(dtype),
-                                   memory_format);
+  return FilledIfDeterministic(at::detail::empty_generic(sizes, &NpuAllocator(), kNpuKeys,
+                                                         c10::dtype_or_default(dtype), memory_format));
 }
 
 at::Tensor EmptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides, std::optional<at::ScalarType> dtype,
@@ -37,8 +49,8 @@ at::Tensor EmptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides, std::o
                         std::optional<bool> pinned) {
   TORCH_CHECK(!pinned.value_or(false), "Only dense CPU tensors can be pinned");
   const c10::DeviceGuard guard(device.value_or(kNpu));
-  return at::detail::empty_strided_generic(sizes, strides, &NpuAllocator(), kNpuKeys,
-                                           c10::dtype_or_default(dtype));
+  return FilledIfDeterministic(at::detail::empty_strided_generic(sizes, strides, &NpuAllocator(), kNpuKeys,
+                                                                 c10::dtype_or_default(dtype)));
 }
 
 at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool /*non_blocking*/) {

@@ -7,6 +7,8 @@
 
 #include "device/process.h"
 #include "distributed/agreement.h"
+#include "distributed/exchange.h"
+#include "distributed/stand_ins.h"
 
 namespace foothill::bridge {
 namespace {
@@ -61,10 +63,10 @@ class Hccl final : public c10d::Backend {
     return Run(OpType::BARRIER, "barrier", {}, &Backend::barrier, options);
   }
   WorkPointer broadcast(TensorVector& data, const c10d::BroadcastOptions& options) override {
-    return Run(OpType::BROADCAST, DescribeCall("broadcast", data), data, &Backend::broadcast, data, options);
+    return Run(OpType::BROADCAST, DescribeCall("broadcast", data), data, &Backend::broadcast, options, data);
   }
   WorkPointer allreduce(TensorVector& data, const c10d::AllreduceOptions& options) override {
-    return Run(OpType::ALLREDUCE, DescribeCall("all_reduce", data), data, &Backend::allreduce, data, options);
+    return Run(OpType::ALLREDUCE, DescribeCall("all_reduce", data), data, &Backend::allreduce, options, data);
   }
   WorkPointer allreduce_sparse(TensorVector& data, const c10d::AllreduceOptions& options) override {
     return allreduce(data, options);
@@ -72,60 +74,64 @@ class Hccl final : public c10d::Backend {
   WorkPointer allreduce_coalesced(TensorVector& data,
                                   const c10d::AllreduceCoalescedOptions& options) override {
     return Run(OpType::ALLREDUCE_COALESCED, DescribeCall("coalesced all_reduce", data), data,
-               &Backend::allreduce_coalesced, data, options);
+               &Backend::allreduce_coalesced, options, data);
   }
   WorkPointer reduce(TensorVector& data, const c10d::ReduceOptions& options) override {
-    return Run(OpType::REDUCE, DescribeCall("reduce", data), data, &Backend::reduce, data, options);
+    return Run(OpType::REDUCE, DescribeCall("reduce", data), data, &Backend::reduce, options, data);
   }
   WorkPointer allgather(TensorLists& out, TensorVector& in, const c10d::AllgatherOptions& options) override {
-    return Run(OpType::ALLGATHER, DescribeCall("all_gather", in), Flattened(out), &Backend::allgather, out,
-               in, options);
+    const auto differs = [&](const at::Tensor& part) { return part.numel() != out[0][0].numel(); };
+    if (in.size() == 1 && out.size() == 1 && std::any_of(out[0].begin(), out[0].end(), differs))
+      return RunExchange(OpType::ALLGATHER, "all_gather", out[0], TensorVector(getSize(), in[0]), out[0]);
+    return Run(OpType::ALLGATHER, DescribeCall("all_gather", in), Flattened(out), &Backend::allgather,
+               options, out, in);
   }
   WorkPointer _allgather_base(at::Tensor& out, at::Tensor& in,
                               const c10d::AllgatherOptions& options) override {
     return Run(OpType::_ALLGATHER_BASE, DescribeCall("all_gather", {in}), {out}, &Backend::_allgather_base,
-               out, in, options);
+               options, out, in);
   }
   WorkPointer allgather_coalesced(TensorLists& out, TensorVector& in,
                                   const c10d::AllgatherOptions& options) override {
     return Run(OpType::ALLGATHER_COALESCED, DescribeCall("coalesced all_gather", in), Flattened(out),
-               &Backend::allgather_coalesced, out, in, options);
+               &Backend::allgather_coalesced, options, out, in);
   }
   WorkPointer allgather_into_tensor_coalesced(TensorVector& out, TensorVector& in,
                                               const c10d::AllgatherOptions& options) override {
     return Run(OpType::COALESCED, DescribeCall("coalesced all_gather", in), out,
-               &Backend::allgather_into_tensor_coalesced, out, in, options);
+               &Backend::allgather_into_tensor_coalesced, options, out, in);
   }
   WorkPointer gather(TensorLists& out, TensorVector& in, const c10d::GatherOptions& options) override {
-    return Run(OpType::GATHER, DescribeCall("gather", in), Flattened(out), &Backend::gather, out, in,
-               options);
+    return Run(OpType::GATHER, DescribeCall("gather", in), Flattened(out), &Backend::gather, options, out,
+               in);
   }
   WorkPointer scatter(TensorVector& out, TensorLists& in, const c10d::ScatterOptions& options) override {
-    return Run(OpType::SCATTER, DescribeCall("scatter", out), out, &Backend::scatter, out, in, options);
+    return Run(OpType::SCATTER, DescribeCall("scatter", out), out, &Backend::scatter, options, out, in);
   }
   WorkPointer reduce_scatter(TensorVector& out, TensorLists& in,
                              const c10d::ReduceScatterOptions& options) override {
     return Run(OpType::REDUCE_SCATTER, DescribeCall("reduce_scatter", Flattened(in)), out,
-               &Backend::reduce_scatter, out, in, options);
+               &Backend::reduce_scatter, options, out, in);
   }
   WorkPointer _reduce_scatter_base(at::Tensor& out, at::Tensor& in,
                                    const c10d::ReduceScatterOptions& options) override {
     return Run(OpType::_REDUCE_SCATTER_BASE, DescribeCall("reduce_scatter", {in}), {out},
-               &Backend::_reduce_scatter_base, out, in, options);
+               &Backend::_reduce_scatter_base, options, out, in);
   }
   WorkPointer reduce_scatter_tensor_coalesced(TensorVector& out, TensorVector& in,
                                               const c10d::ReduceScatterOptions& options) override {
     return Run(OpType::COALESCED, DescribeCall("coalesced reduce_scatter", in), out,
-               &Backend::reduce_scatter_tensor_coalesced, out, in, options);
+               &Backend::reduce_scatter_tensor_coalesced, options, out, in);
   }
   WorkPointer alltoall_base(at::Tensor& out, at::Tensor& in, std::vector<int64_t>& out_sizes,
-                            std::vector<int64_t>& in_sizes, const c10d::AllToAllOptions& options) override {
-    return Run(OpType::ALLTOALL_BASE, DescribeCall("all_to_all", {in, out}, Counts::kMayDiffer), {out},
-               &Backend::alltoall_base, out, in, out_sizes, in_sizes, options);
+                            std::vector<int64_t>& in_sizes,
+                            const c10d::AllToAllOptions& /*options*/) override {
+    return RunExchange(OpType::ALLTOALL_BASE, "all_to_all", PartsOf(out, out_sizes, getSize()),
+                       PartsOf(in, in_sizes, getSize()), {out});
   }
-  WorkPointer alltoall(TensorVector& out, TensorVector& in, const c10d::AllToAllOptions& options) override {
-    return Run(OpType::ALLTOALL, DescribeCall("all_to_all", in, Counts::kMayDiffer), out, &Backend::alltoall,
-               out, in, options);
+  WorkPointer alltoall(TensorVector& out, TensorVector& in,
+                       const c10d::AllToAllOptions& /*options*/) override {
+    return RunExchange(OpType::ALLTOALL, "all_to_all", out, in, out);
   }
 
   WorkPointer send(TensorVector& data, int destination, int tag) override {
@@ -139,20 +145,38 @@ class Hccl final : public c10d::Backend {
   }
 
  private:
-  template <class Method, class... Arguments>
-  WorkPointer Run(OpType type, std::string description, TensorVector outputs, Method method,
-                  const Arguments&... arguments) {
-    return Start(
-        type, std::move(description), std::move(outputs),
-        [=, gloo = gloo_.get(), ... copies = arguments]() mutable { return (gloo->*method)(copies...); });
+  template <class Method, class Options, class... Arguments>
+  WorkPointer Run(OpType type, std::string description, const TensorVector& outputs, Method method,
+                  Options options, const Arguments&... arguments) {
+    const auto stand_ins = std::make_shared<StandIns>(options, getSize());
+    const auto transfer = [=, gloo = gloo_.get()] {
+      return std::apply([&](auto&&... copies) { return (gloo->*method)(copies..., options); },
+                        std::tuple(stand_ins->For(arguments)...));
+    };
+    return Start(type, std::move(description), outputs, transfer, [=] { stand_ins->Deliver(outputs); });
+  }
+
+  WorkPointer RunExchange(OpType type, const char* name, const TensorVector& out, const TensorVector& in,
+                          const TensorVector& outputs) {
+    TORCH_CHECK(std::ssize(in) == getSize() && std::ssize(out) == getSize(), "hccl: ", name,
+                " needs a tensor for each of the ", getSize(), " ranks");
+    for (const at::Tensor& tensor : Flattened({out, in}))
+      TORCH_CHECK(tensor.dtype() == in[0].dtype(), "hccl: ", name, " takes tensors of one dtype, but got ",
+                  tensor.scalar_type(), " and ", in[0].scalar_type());
+    const auto transfer = [=, gloo = gloo_.get()] {
+      Exchange(*gloo, out, in);
+      return WorkPointer();
+    };
+    return Start(type, DescribeCall(name, {in[0]}, Counts::kMayDiffer), outputs, transfer, [] {});
   }
 
   // Comparing waits for the other ranks, which an asynchronous call must not do on its caller's thread.
-  WorkPointer Start(OpType type, std::string description, TensorVector outputs,
-                    std::function<WorkPointer()> transfer) {
-    auto work = c10::make_intrusive<PromisedWork>(getRank(), type, std::move(outputs));
+  WorkPointer Start(OpType type, std::string description, const TensorVector& outputs,
+                    std::function<WorkPointer()> transfer, std::function<void()> deliver) {
+    auto work = c10::make_intrusive<PromisedWork>(getRank(), type, outputs);
     const auto state = std::make_shared<at::ThreadLocalState>();
-    starter_.run([this, work, state, description = std::move(description), transfer = std::move(transfer)] {
+    starter_.run([this, work, state, description = std::move(description), transfer = std::move(transfer),
+                  deliver = std::move(deliver)] {
       const at::ThreadLocalStateGuard as_caller(*state);
       WorkPointer started;
       std::exception_ptr error;
@@ -162,16 +186,20 @@ class Hccl final : public c10d::Backend {
       } catch (...) {
         error = std::current_exception();
       }
-      finishers_.run([work, state, started, error] { Finish(*work, *state, started, error); });
+      finishers_.run(
+          [work, state, started, error, deliver] { Finish(*work, *state, started, error, deliver); });
     });
     return Batched(std::move(work));
   }
 
   static void Finish(PromisedWork& work, const at::ThreadLocalState& state, const WorkPointer& started,
-                     std::exception_ptr error) {
+                     std::exception_ptr error, const std::function<void()>& deliver) {
     const at::ThreadLocalStateGuard as_caller(state);
     try {
-      if (started) started->wait();
+      if (started) {
+        started->wait();
+        deliver();
+      }
     } catch (...) {
       error = std::current_exception();
     }

@@ -80,6 +80,18 @@ aclTensor* Descriptors::operator()(const at::Tensor& tensor) {
       ACL_FORMAT_ND, tensor.sizes().data(), tensor.dim(), tensor.data_ptr()));
 }
 
+aclTensorList* Descriptors::operator()(const std::vector<at::Tensor>& tensors) {
+  const auto first = std::ssize(owned_);
+  std::vector<aclTensor*> members(tensors.size());
+  std::transform(tensors.begin(), tensors.end(), members.begin(),
+                 [&](const at::Tensor& tensor) { return (*this)(tensor); });
+  aclTensorList* list = Own<aclDestroyTensorList>(aclCreateTensorList(members.data(), members.size()));
+  // The list owns its members.
+  std::for_each(owned_.begin() + first, owned_.end() - 1,
+                [](auto& member) { std::ignore = member.release(); });
+  return list;
+}
+
 aclScalar* Descriptors::operator()(const at::Scalar& scalar) {
   double value = scalar.toDouble();
   return Own<aclDestroyScalar>(aclCreateScalar(&value, ACL_DOUBLE));

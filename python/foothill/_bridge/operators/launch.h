@@ -10,6 +10,7 @@
 #include <optional>
 #include <tuple>
 #include <type_traits>
+#include <vector>
 
 #include "operators/runtime.h"
 
@@ -51,6 +52,7 @@ class Descriptors {
 
   aclTensor* operator()(const at::Tensor& tensor);  // null if undefined
   aclTensor* operator()(const OptionalTensor& tensor) { return tensor ? (*this)(*tensor) : nullptr; }
+  aclTensorList* operator()(const std::vector<at::Tensor>& tensors);
   aclScalar* operator()(const at::Scalar& scalar);
   aclIntArray* operator()(c10::IntArrayRef values);
   aclBoolArray* operator()(const OutputMask& mask);

@@ -12,6 +12,18 @@ def is_hccl_available() -> bool:
     return dist.is_available() and dist.is_gloo_available()
 
 
+def _name_communicator(self: Any, rank: int, init_comm: bool = True) -> str:
+    """A name for the backend's group, which all its ranks share."""
+    for group in dist.distributed_c10d._world.pg_names:
+        if (
+            self.name() == "hccl"
+            and torch.device("npu") in group._device_types
+            and group._get_backend(torch.device("npu")) is self
+        ):
+            return f"hccl_group_{group.group_name}"
+    raise RuntimeError('get_hccl_comm_name needs the "hccl" backend of a group that still exists')
+
+
 def _create_group(store: Any, rank: int, size: int, timeout: timedelta) -> Any:
     holder = dist.ProcessGroup(store, rank, size)
     gloo = dist.ProcessGroupGloo(store, rank, size, timeout)
@@ -42,3 +54,4 @@ def install() -> None:
     dist.Backend.register_backend("hccl", _create_group, devices=["npu", "cpu"])
     dist.Backend.default_device_backend_map.update(defaults, npu="hccl")
     _serve_cpu_wherever_npu_is_served()
+    torch._C._distributed_c10d.Backend.get_hccl_comm_name = _name_communicator  # type: ignore[attr-defined]

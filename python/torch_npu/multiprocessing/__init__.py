@@ -1,0 +1,1 @@
+"""Sharing npu tensors between processes."""

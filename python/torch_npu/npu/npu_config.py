@@ -1,0 +1,3 @@
+"""Another path to the switches."""
+
+from torch_npu.npu.config import *  # noqa: F403

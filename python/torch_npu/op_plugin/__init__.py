@@ -1,0 +1,1 @@
+"""Only for its import path."""
