@@ -76,3 +76,10 @@ def device_count() -> int:
     count = ctypes.c_uint32()
     _require(load("ascendcl").aclrtGetDeviceCount(ctypes.byref(count)) == 0)
     return count.value
+
+
+def synchronize_device() -> None:
+    """Waits for the streams that C code has made on this thread's device, if it has one."""
+    runtime = load("ascendcl")
+    if runtime.aclrtGetDevice(ctypes.byref(ctypes.c_int32())) == 0:
+        _require(runtime.aclrtSynchronizeDevice() == 0)

@@ -147,7 +147,7 @@ def test_automatic_updates(when):
     torch.npu.synchronize()
     with pytest.raises(RuntimeError, match="has 3 entries, but the graph has 2"):
         graph.update([{}] * 3)
-    with pytest.raises(RuntimeError, match="which no captured attention call takes"):
+    with pytest.warns(match="which no captured attention call takes"):
         graph.update([{"lengths": [1]}])
 
 

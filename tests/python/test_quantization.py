@@ -41,7 +41,7 @@ def test_an_int32_bias_is_added_exactly(x, bias, scale, expected):
 
 def test_dequant_bias_refusals():
     x, weight_scale, _ = (t.npu() for t in dequant_inputs([2]))
-    with pytest.raises(RuntimeError, match="weightScale has 7 elements"):
+    with pytest.raises(RuntimeError, match="weight_scale has 7 elements"):
         torch_npu.npu_dequant_bias(x, weight_scale[:7], None, None)
     with pytest.raises(RuntimeError, match="float16 or bfloat16"):
         torch_npu.npu_dequant_bias(x, weight_scale, None, None, output_dtype=torch.float32)
@@ -88,8 +88,8 @@ def test_dynamic_quant_smooths_by_group(dtype):
 
 def test_dynamic_quant_refusals():
     x = torch.ones(2, 8, dtype=torch.float16, device="npu")
-    with pytest.raises(NotImplementedError, match="int8"):
-        torch_npu.npu_dynamic_quant(x, dst_type=torch.quint4x2)
+    with pytest.raises(NotImplementedError, match="dst_type"):
+        torch_npu.npu_dynamic_quant(x, dst_type=torch.float8_e4m3fn)
     with pytest.raises(RuntimeError, match="at least 2"):
         torch_npu.npu_dynamic_quant(x[0])
     with pytest.raises(RuntimeError, match="quant_mode"):

@@ -83,6 +83,17 @@ def _gather_equal_ranks(input: Tensor, means: Tensor, *rest: Any) -> tuple[Tenso
     return _aten.batch_norm_gather_stats_with_counts(input, means, *statistics, counts)
 
 
+@aten_kernel("binary_cross_entropy_with_logits")
+def _cross_entropy_rounded_once(self: Tensor, *rest: Any) -> Tensor:
+    """PyTorch's formula rounds each of its steps to 16 bits."""
+    wide = (
+        part.float() if isinstance(part, Tensor) and part.element_size() == 2 else part
+        for part in (self, *rest)
+    )
+    formula = torch._C.DispatchKey.CompositeExplicitAutograd
+    return _aten.binary_cross_entropy_with_logits.default._op_dk(formula, *wide).to(rest[0].dtype)
+
+
 @aten_kernel("histc")
 def _histc(self: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
     """Mixture-of-experts layers count integers with it, which the CPU's kernel refuses."""

@@ -94,12 +94,6 @@ def empty_with_format(
     return _tag(torch.empty(size, device=device or "npu", **options), acl_format)
 
 
-@kernel("(Tensor self) -> int")
-def get_storage_size(self: Tensor) -> int:
-    """The number of elements in the tensor's storage. No format pads it here."""
-    return self.untyped_storage().nbytes() // self.element_size()
-
-
 def keep_format_in_deep_copies() -> None:
     copy = torch.UntypedStorage.__deepcopy__
 

@@ -111,6 +111,7 @@ def _replace_cuda_module() -> None:
     vars(torch.cuda).update(
         DoubleTensor=npu.FloatTensor,
         get_device_properties=_properties_in_cuda_terms,
+        get_device_capability=lambda device=None: npu.get_device_capability() or (0, 0),
         default_generators=npu.default_generators,
     )
 

@@ -1,6 +1,7 @@
 """torch.npu: the counterpart of torch.cuda."""
 
 import sys
+from types import ModuleType
 from typing import Any
 
 from torch.backends.cuda import (
@@ -15,15 +16,21 @@ from torch.backends.cuda import (
 
 from torch_npu.npu import _devices, amp, config, graphs, memory, npu_config, random, streams, utils
 from torch_npu.npu._devices import *
-from torch_npu.npu._devices import _is_in_bad_fork, _lazy_call, _lazy_init
+from torch_npu.npu._devices import _get_device_index, _is_in_bad_fork, _lazy_call, _lazy_init
 from torch_npu.npu._tensor_types import *
 from torch_npu.npu.amp.autocast_mode import *
 from torch_npu.npu.config import *
+from torch_npu.npu.deterministic import *
 from torch_npu.npu.graphs import *
 from torch_npu.npu.memory import *
 from torch_npu.npu.mstx import mstx
 from torch_npu.npu.random import *
 from torch_npu.npu.streams import *
+from torch_npu.npu.super_kernel import *
+
+
+def npurt() -> ModuleType:
+    return sys.modules["torch_npu._C._npurt"]
 
 
 def __getattr__(name: str) -> Any:

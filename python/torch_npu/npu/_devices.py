@@ -2,9 +2,11 @@
 
 import dataclasses
 import os
+import platform
 import re
 from collections.abc import Callable
 from typing import Any
+from uuid import NAMESPACE_OID, UUID, uuid5
 
 import torch
 
@@ -87,6 +89,10 @@ def index_of(device: Device) -> int:
     return current_device() if device.index is None else device.index
 
 
+def _get_device_index(device: Device, optional: bool = False, allow_cpu: bool = False) -> int:
+    return -1 if allow_cpu and str(device) == "cpu" else index_of(device)
+
+
 def existing_index(device: Device, error: type[Exception] = RuntimeError, role: str = "device") -> int:
     init()
     index = index_of(device)
@@ -135,6 +141,8 @@ class device_of(device):
 def synchronize(device: Device = None) -> None:
     torch.accelerator.synchronize(existing_index(device))
     _replay.finish_work()
+    if is_initialized():
+        _native.synchronize_device()
 
 
 @_constant_when_compiled
@@ -173,6 +181,7 @@ class DeviceProperties:
     cube_core_num: int = 24
     vector_core_num: int = 48
     L2_cache_size: int = 192 << 20
+    uuid: UUID | None = None
     # CUDA's, which the card has no values for.
     major = minor = is_multi_gpu_board = is_integrated = warp_size = gcnArchName = None
     max_threads_per_multi_processor = regs_per_multiprocessor = None
@@ -180,4 +189,9 @@ class DeviceProperties:
 
 def get_device_properties(device: Device = None) -> DeviceProperties:
     name = get_device_name(device)
-    return DeviceProperties(name, total_memory=torch.accelerator.get_memory_info(index_of(device))[1])
+    index = index_of(device)
+    return DeviceProperties(
+        name,
+        torch.accelerator.get_memory_info(index)[1],
+        uuid=uuid5(NAMESPACE_OID, f"{platform.node()} npu:{index}"),
+    )

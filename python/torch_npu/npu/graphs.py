@@ -2,11 +2,12 @@
 
 import contextlib
 import itertools
+import warnings
 from typing import Any
 
 import torch
 
-from torch_npu.npu import _replay, streams
+from torch_npu.npu import _replay, streams, super_kernel
 from torch_npu.npu._recording import Call, Recorder, Step, TaskGroup, current_recorder, run_in_stream_order
 
 __all__ = [
@@ -123,14 +124,19 @@ class NPUGraph:
             )
         known = {argument.name for call in calls for argument in call.op._schema.arguments}
         if calls and (unknown := {name for entry in cpu_update_input for name in entry} - known):
-            raise RuntimeError(
-                f"cpu_update_input names {sorted(unknown)}, which no captured attention call takes"
+            warnings.warn(
+                f"cpu_update_input names {sorted(unknown)}, which no captured attention call takes",
+                stacklevel=2,
             )
         for call, entry in zip(calls, itertools.cycle(cpu_update_input)):
             for name, value in entry.items():
                 call.replace(name, value)
         self._updated.set()
         _replay.leave_finished_backlogs()
+
+    def super_kernel_optimize(self, optimize_options: Any = None, debug_options: Any = None) -> None:
+        options = {"optimize_options": optimize_options, "debug_options": debug_options}
+        super_kernel.check_options({name: given for name, given in options.items() if given is not None})
 
     def register_generator_state(self, generator: torch.Generator) -> None:
         """Nothing is left to do: each replay draws afresh from whichever generators its operators use."""

@@ -7,6 +7,7 @@ import torch
 
 from torch_npu.npu._devices import Device, device_count, existing_index, is_available
 from torch_npu.npu._recording import is_recording, run_in_stream_order
+from torch_npu.npu.graphs import is_current_stream_capturing
 
 __all__ = [
     "get_rng_state",
@@ -35,14 +36,25 @@ def advance_generator(device: Device, words: int) -> list[int]:
     return position
 
 
+def _require_same_seed_in_capture(generator: torch.Generator, seed: int) -> None:
+    if is_current_stream_capturing() and seed % 2**64 != generator.initial_seed():
+        raise RuntimeError(f"The seed cannot change to {seed} while a graph is being captured")
+
+
+def _reseed(device: Device, seed: int) -> None:
+    generator = _default_generator(device)
+    _require_same_seed_in_capture(generator, seed)
+    generator.manual_seed(seed)
+
+
 def manual_seed(seed: int) -> None:
     if is_available():
-        _default_generator().manual_seed(int(seed))
+        _reseed(None, int(seed))
 
 
 def manual_seed_all(seed: int) -> None:
     for index in range(device_count()):
-        _default_generator(index).manual_seed(int(seed))
+        _reseed(index, int(seed))
 
 
 def seed() -> None:
@@ -73,7 +85,10 @@ def get_rng_state_all() -> list[torch.Tensor]:
 
 
 def set_rng_state(new_state: torch.Tensor, device: Device = "npu") -> None:
-    run_in_stream_order(functools.partial(_default_generator(device).set_state, new_state))
+    generator = _default_generator(device)
+    if is_current_stream_capturing():
+        _require_same_seed_in_capture(generator, int(new_state.view(torch.int64)[0]))
+    run_in_stream_order(functools.partial(generator.set_state, new_state))
 
 
 def set_rng_state_all(new_states: Iterable[torch.Tensor]) -> None:

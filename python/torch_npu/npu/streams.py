@@ -3,7 +3,7 @@
 An operator has finished when its call returns, so only a replayed graph can be waited for.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import torch
 
@@ -13,15 +13,19 @@ from torch_npu.npu._devices import Device, existing_index
 
 __all__ = [
     "Event",
+    "ExternalStream",
     "Stream",
     "StreamContext",
     "current_stream",
     "default_stream",
+    "get_sync_debug_mode",
     "set_stream",
+    "set_sync_debug_mode",
     "stream",
 ]
 
 _DEVICE_TYPE = int(torch._C._autograd.DeviceType.PrivateUse1.value)
+_SYNC_DEBUG_MODES = ("default", "warn", "error")
 
 
 class Event(torch.Event):
@@ -38,6 +42,9 @@ class Event(torch.Event):
         now = torch.Event("npu", enable_timing=True)
         now.record()
         return torch.Event.elapsed_time(self, now) - torch.Event.elapsed_time(end_event, now)
+
+    def __repr__(self) -> str:
+        return f"<torch_npu.npu.Event {self.event_id:#x}>"
 
 
 class Stream(torch.Stream):
@@ -61,7 +68,11 @@ class Stream(torch.Stream):
         """
         return _native.null_stream_alias(self.stream_id) if self.stream_id else 0
 
+    def __repr__(self) -> str:
+        return f"<torch_npu.npu.Stream device={self.device} stream_id={self.stream_id}>"
+
     def synchronize(self) -> None:
+        torch.ops.foothill_bridge.note_host_wait()
         _replay.finish_work(self)
 
     def record_event(self, event: Any = None) -> Any:
@@ -70,9 +81,29 @@ class Stream(torch.Stream):
         return event
 
 
+class ExternalStream(Stream):
+    """An aclrtStream that C code owns. An operator on it first waits for what that code has queued."""
+
+    def __new__(cls, stream_ptr: int, device: Device = None) -> "ExternalStream":
+        if not isinstance(stream_ptr, int) or stream_ptr <= 0:
+            raise ValueError(f"stream_ptr is {stream_ptr!r}, but must be the address of an aclrtStream")
+        return cast(ExternalStream, _stream_with(-stream_ptr, existing_index(device)))
+
+    @property
+    def npu_stream(self) -> int:
+        return -self.stream_id
+
+    def synchronize(self) -> None:
+        raise RuntimeError("NPUStream::synchronize refuses an external stream; use torch.npu.synchronize")
+
+    def query(self) -> bool:
+        raise RuntimeError("Cannot query an external stream")
+
+
 def _stream_with(stream_id: int, device_index: int) -> Stream:
+    kind = ExternalStream if stream_id < 0 else Stream
     return torch.Stream.__new__(
-        Stream, stream_id=stream_id, device_index=device_index, device_type=_DEVICE_TYPE
+        kind, stream_id=stream_id, device_index=device_index, device_type=_DEVICE_TYPE
     )
 
 
@@ -109,3 +140,17 @@ class StreamContext:
 
 def stream(stream: torch.Stream | None) -> StreamContext:
     return StreamContext(stream)
+
+
+def set_sync_debug_mode(debug_mode: int | str) -> None:
+    """Makes calls that wait for a stream, such as `item` and `cpu`, warn (1) or raise (2)."""
+    if isinstance(debug_mode, str) and debug_mode not in _SYNC_DEBUG_MODES:
+        raise RuntimeError("invalid value of debug_mode, expected one of `default`, `warn`, `error`")
+    mode = _SYNC_DEBUG_MODES.index(debug_mode) if isinstance(debug_mode, str) else debug_mode
+    if mode not in range(len(_SYNC_DEBUG_MODES)):
+        raise RuntimeError("invalid value of debug_mode, expected one of 0,1,2")
+    torch.ops.foothill_bridge.set_sync_debug_mode(mode)
+
+
+def get_sync_debug_mode() -> int:
+    return torch.ops.foothill_bridge.sync_debug_mode()

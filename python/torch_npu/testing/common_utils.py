@@ -93,5 +93,5 @@ def SupportedDevices(supported_devices: Sequence[str]) -> Callable[[Test], Test]
 
 
 def SkipIfNotGteCANNVersion(version: str, module: str = "CANN") -> Callable[[Test], Test]:
-    """Never skips: Foothill has no toolkit version, so a test fails on whatever it lacks."""
+    """Never skips, so that a test fails on whatever Foothill lacks."""
     return lambda test: test

@@ -125,19 +125,17 @@ class TestCase(expecttest.TestCase):
         super().assertEqual(x.shape, y.shape, f"the shapes differ. {message}")
         x, y = x.detach().cpu(), y.detach().cpu().to(x.dtype)
         self.assertTrue(torch.equal(x.isnan(), y.isnan()), f"the NaNs are in different places. {message}")
-        compared = ~x.isnan()
-        if allow_inf:
-            compared &= ~(x.isinf() & (x == y))
-        if compared.any():
-            wide = (
-                torch.complex128
-                if x.is_complex()
-                else torch.float64
-                if x.is_floating_point()
-                else torch.int64
-            )
-            difference = (x[compared].to(wide) - y[compared].to(wide)).abs().max().item()
-            self.assertLessEqual(difference, bound, message or None)
+        if torch.equal(x, y) and (allow_inf or x.isfinite().all()):
+            return
+        wide = torch.complex128 if x.is_complex() else torch.float64 if x.is_floating_point() else torch.int64
+        excused = x.isnan() | (x.isinf() & (x == y)) if allow_inf else x.isnan()
+        difference = (x.to(wide) - y.to(wide)).abs().masked_fill(excused, 0).max().item()
+        self.assertLessEqual(difference, bound, message or None)
+
+    def assertTensorsSlowEqual(
+        self, x: torch.Tensor, y: torch.Tensor, prec: float | None = None, message: str = ""
+    ) -> None:
+        self.assertEqual(x, y, prec, message, exact_dtype=True)
 
     def assertRtolEqual(
         self,

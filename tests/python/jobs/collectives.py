@@ -54,6 +54,8 @@ def check_what_gloo_lacks(rank):
     assert x.item() == 601
     dist.all_gather(parts := [values(0).short() for _ in range(2)], values(300 + rank).short())
     assert torch.cat(parts).tolist() == [300, 301]
+    dist.broadcast(x := torch.tensor([2**64 - 1 - rank], dtype=torch.uint64).npu(), 1)
+    assert x.item() == 2**64 - 2
     dist.all_reduce(x := values(100 + 4 * rank).char(), dist.ReduceOp.AVG)
     assert x.item() == 102
     dist.reduce_scatter_tensor(x := values(9), source := values(1, 2), dist._make_nccl_premul_sum(0.25))

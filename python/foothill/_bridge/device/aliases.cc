@@ -11,13 +11,13 @@ namespace {
 void ReturnBorrowed(void* owner) { c10::raw::intrusive_ptr::decref(static_cast<c10::StorageImpl*>(owner)); }
 
 // A CPU pointer to a storage's bytes that keeps the storage alive.
-c10::DataPtr Borrow(c10::Storage owner) {
-  void* data = owner.mutable_data();
+c10::DataPtr Borrow(c10::Storage owner, int64_t first_byte = 0) {
+  void* data = static_cast<char*>(owner.mutable_data()) + first_byte;
   return {data, owner.unsafeReleaseStorageImpl(), &ReturnBorrowed, c10::kCPU};
 }
 
-c10::StorageImpl* LenderOf(const c10::Storage& cpu) {
-  return cpu.data_ptr().cast_context<c10::StorageImpl>(&ReturnBorrowed);
+c10::StorageImpl* LenderOf(const c10::DataPtr& cpu) {
+  return cpu.cast_context<c10::StorageImpl>(&ReturnBorrowed);
 }
 
 c10::Storage StorageLike(const c10::Storage& like, c10::DataPtr data, c10::Allocator* allocator) {
@@ -25,7 +25,7 @@ c10::Storage StorageLike(const c10::Storage& like, c10::DataPtr data, c10::Alloc
 }
 
 c10::Storage StorageOnNpu(const c10::Storage& cpu, c10::DeviceIndex device) {
-  if (c10::StorageImpl* lender = LenderOf(cpu))
+  if (c10::StorageImpl* lender = LenderOf(cpu.data_ptr()))
     return c10::intrusive_ptr<c10::StorageImpl>::reclaim_copy(lender);
   return StorageLike(cpu, LabelAsNpu(Borrow(cpu), cpu.nbytes(), device), &NpuAllocator());
 }
@@ -63,6 +63,16 @@ void MoveInto(const at::Tensor& npu, const at::Tensor& cpu) {
   FormatTag(storage) = format;
 }
 
+void PointInto(const at::Tensor& npu, const at::Tensor& owner, int64_t first_byte) {
+  const c10::Storage& whole = owner.storage();
+  c10::DataPtr& host = HostBlockOf(whole);
+  // `whole` may be resized or moved later, so it too becomes a borrower of its bytes.
+  if (!LenderOf(host)) host = Borrow(StorageLike(whole, std::move(host), c10::GetCPUAllocator()));
+  const c10::Storage lender(c10::intrusive_ptr<c10::StorageImpl>::reclaim_copy(LenderOf(host)));
+  first_byte += static_cast<const char*>(whole.data()) - static_cast<const char*>(lender.data());
+  npu.storage().set_data_ptr_noswap(LabelAsNpu(Borrow(lender, first_byte), 0, owner.device().index()));
+}
+
 template <class Handle, class Make>
 const Handle& CpuAliases::FindOrAdd(c10::SmallVector<Pair<Handle>, kUsualCount>& pairs, const Handle& npu,
                                     Make make) {
@@ -90,14 +100,14 @@ at::Tensor CpuAliases::Of(const at::Tensor& npu) {
 
 void CpuAliases::WriteBack() {
   for (auto& [npu, cpu] : storages_) {
-    if (LenderOf(cpu)) continue;
+    if (LenderOf(cpu.data_ptr())) continue;
     // The kernel moved the alias to a larger buffer.
     npu.set_data_ptr_noswap(LabelAsNpu(Borrow(cpu), cpu.nbytes(), npu.device().index()));
     npu.set_nbytes(cpu.nbytes());
   }
   for (auto& [npu, cpu] : tensors_) {
     c10::TensorImpl& original = *npu.unsafeGetTensorImpl();
-    if (LenderOf(cpu.storage()) != npu.storage().unsafeGetStorageImpl()) {
+    if (LenderOf(cpu.storage().data_ptr()) != npu.storage().unsafeGetStorageImpl()) {
       original.set_storage_keep_dtype(NpuStorage(cpu.storage(), npu.device().index()));
     }
     if (npu.sizes() != cpu.sizes() || npu.strides() != cpu.strides() ||
@@ -109,7 +119,7 @@ void CpuAliases::WriteBack() {
 }
 
 c10::Storage CpuAliases::NpuStorage(const c10::Storage& cpu, c10::DeviceIndex device) {
-  if (LenderOf(cpu)) return StorageOnNpu(cpu, device);
+  if (LenderOf(cpu.data_ptr())) return StorageOnNpu(cpu, device);
   for (const auto& known : storages_) {
     if (Identity(known.cpu) == Identity(cpu)) return known.npu;
   }

@@ -14,6 +14,9 @@ at::Tensor AliasOnNpu(const at::Tensor& cpu, c10::DeviceIndex device);
 // From now on the npu tensor's storage is the CPU tensor's, which has as many bytes.
 void MoveInto(const at::Tensor& npu, const at::Tensor& cpu);
 
+// Makes the storage of `npu`, with all its views, use the bytes of `owner`'s from `first_byte` on.
+void PointInto(const at::Tensor& npu, const at::Tensor& owner, int64_t first_byte);
+
 // The CPU aliases of one call's arguments. Each npu storage and tensor gets exactly one, so that a CPU kernel
 // sees the same overlaps and identities as its caller.
 class CpuAliases {

@@ -2,28 +2,20 @@
 // and an event only a time.
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
-#include <array>
-#include <atomic>
 #include <chrono>
 #include <utility>
 
 #include "device/install.h"
 #include "device/process.h"
+#include "device/streams.h"
 
 namespace foothill::bridge {
 namespace {
 
 using Clock = std::chrono::steady_clock;
 
-std::atomic<c10::StreamId> last_stream_id{0};
-
 c10::Stream StreamOn(c10::Device device, c10::StreamId id) {
   return c10::Stream(c10::Stream::UNSAFE, c10::Device(kNpu, ResolveDevice(device.index())), id);
-}
-
-c10::StreamId& CurrentStreamId(c10::DeviceIndex device) {
-  thread_local std::array<c10::StreamId, kMaxDevices> current{};
-  return current[ResolveDevice(device)];
 }
 
 class Guard final : public c10::impl::DeviceGuardImplInterface {
@@ -51,7 +43,7 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
   }
   c10::Stream getDefaultStream(c10::Device device) const override { return StreamOn(device, 0); }
   c10::Stream getNewStream(c10::Device device, int /*priority*/) const override {
-    return StreamOn(device, ++last_stream_id);
+    return StreamOn(device, NewStreamId());
   }
   c10::Stream getStreamFromGlobalPool(c10::Device device, bool /*high_priority*/) const override {
     return getNewStream(device, 0);
@@ -79,10 +71,6 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
     return std::chrono::duration<double, std::milli>(elapsed).count();
   }
 };
-
-TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) {
-  library.def("last_stream_id", [] { return last_stream_id.load(); });
-}
 
 }  // namespace
 

@@ -1,66 +1,17 @@
 // What PyTorch asks of an accelerator outside its operators: generators, pinned memory and storage resizing.
 #include <ATen/detail/PrivateUse1HooksInterface.h>
-#include <c10/core/CPUAllocator.h>
 #include <c10/core/DeviceGuard.h>
-#include <pthread.h>
 
 #include <cstring>
-#include <map>
-#include <mutex>
 
 #include "device/generator.h"
 #include "device/install.h"
 #include "device/memory.h"
+#include "device/pinned.h"
 #include "device/process.h"
 
 namespace foothill::bridge {
 namespace {
-
-// Ordinary memory that is remembered as pinned.
-class PinnedAllocator final : public c10::Allocator {
- public:
-  static PinnedAllocator& Instance() {
-    static auto* const instance = new PinnedAllocator;
-    return *instance;
-  }
-
-  c10::DataPtr allocate(size_t bytes) override {
-    c10::DataPtr memory = c10::GetCPUAllocator()->allocate(std::max<size_t>(bytes, 1));
-    char* start = static_cast<char*>(memory.get());
-    const std::lock_guard lock(mutex_);
-    blocks_.emplace(start, Block{std::move(memory), start + bytes});
-    return {start, start, &Free, c10::kCPU};
-  }
-
-  bool Holds(const void* address) {
-    const std::lock_guard lock(mutex_);
-    const auto block = blocks_.lower_bound(address);
-    return block != blocks_.end() && (block->first == address || address < block->second.end);
-  }
-
-  void copy_data(void* to, const void* from, size_t bytes) const override {
-    default_copy_data(to, from, bytes);
-  }
-
- private:
-  struct Block {
-    c10::DataPtr memory;
-    const void* end;
-  };
-
-  PinnedAllocator() {
-    const auto unlock = [] { Instance().mutex_.unlock(); };
-    pthread_atfork([] { Instance().mutex_.lock(); }, unlock, unlock);
-  }
-
-  static void Free(void* start) {
-    const std::lock_guard lock(Instance().mutex_);
-    Instance().blocks_.erase(start);
-  }
-
-  std::mutex mutex_;
-  std::map<const void*, Block, std::greater<>> blocks_;
-};
 
 class Hooks final : public at::PrivateUse1HooksInterface {
  public:
@@ -83,8 +34,8 @@ class Hooks final : public at::PrivateUse1HooksInterface {
   }
   at::Generator getNewGenerator(c10::DeviceIndex device) const override { return NewGenerator(device); }
 
-  c10::Allocator* getPinnedMemoryAllocator() const override { return &PinnedAllocator::Instance(); }
-  bool isPinnedPtr(const void* address) const override { return PinnedAllocator::Instance().Holds(address); }
+  c10::Allocator* getPinnedMemoryAllocator() const override { return &PinnedAllocator(); }
+  bool isPinnedPtr(const void* address) const override { return IsPinned(address); }
 
   void resizePrivateUse1Bytes(const c10::Storage& storage, size_t bytes) const override {
     TORCH_CHECK(storage.resizable(), "Trying to resize storage that is not resizable");

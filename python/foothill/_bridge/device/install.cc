@@ -37,6 +37,7 @@ TORCH_LIBRARY(foothill_bridge, library) {
     LimitMemory(static_cast<c10::DeviceIndex>(device), bytes);
   });
   library.def("move_into", &MoveInto);
+  library.def("point_into", &PointInto);
   library.def("format_tag", [](const at::Tensor& npu) { return FormatTag(npu.storage()); });
   library.def("set_format_tag", [](const at::Tensor& npu, int64_t tag) { FormatTag(npu.storage()) = tag; });
   library.def("alias_on_cpu", [](const at::Tensor& npu) {

@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 
+#include "device/gauge.h"
 #include "device/host_blocks.h"
 #include "device/process.h"
 #include "operators/runtime.h"
@@ -15,35 +16,11 @@ namespace {
 
 constexpr size_t kCountedUnit = 512;  // the card's allocator rounds every request up to this
 
-class Gauge {
- public:
-  void Add(int64_t amount) {
-    const int64_t now = current_ += amount;
-    total_ += amount;
-    for (int64_t peak = peak_; peak < now && !peak_.compare_exchange_weak(peak, now);) {
-    }
-  }
-  void Remove(int64_t amount) { current_ -= amount; }
-  void ResetPeak() { peak_ = current_.load(); }
-  void ResetTotals() {
-    total_ = 0;
-    at_reset_ = current_.load();
-  }
-  int64_t current() const { return current_; }
-
-  c10::CachingAllocator::StatArray Report() const {
-    c10::CachingAllocator::StatArray pools;
-    auto& all = pools[static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE)];
-    all.current = current_;
-    all.peak = peak_;
-    all.allocated = total_;
-    all.freed = at_reset_ + all.allocated - all.current;
-    return pools;
-  }
-
- private:
-  std::atomic<int64_t> current_{0}, peak_{0}, total_{0}, at_reset_{0};
-};
+c10::CachingAllocator::StatArray AsOnePool(const Gauge& gauge) {
+  c10::CachingAllocator::StatArray pools;
+  pools[static_cast<size_t>(c10::CachingAllocator::StatType::AGGREGATE)] = gauge.Report();
+  return pools;
+}
 
 struct Usage {
   Gauge blocks, bytes;
@@ -69,6 +46,12 @@ void FreeNpuBlock(void* context) {
   UsageOf(block->device).bytes.Remove(block->counted_bytes);
 }
 
+NpuBlock& BlockOf(const c10::Storage& storage) {
+  auto* block = storage.data_ptr().cast_context<NpuBlock>(&FreeNpuBlock);
+  TORCH_CHECK(block, "only storage allocated on an npu has a format, or can lend its bytes");
+  return *block;
+}
+
 class CountingAllocator final : public c10::DeviceAllocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
@@ -87,9 +70,9 @@ class CountingAllocator final : public c10::DeviceAllocator {
   c10::CachingDeviceAllocator::DeviceStats getDeviceStats(c10::DeviceIndex device) override {
     const Usage& usage = UsageOf(ResolveDevice(device));
     c10::CachingDeviceAllocator::DeviceStats stats;
-    stats.allocation = stats.active = stats.segment = usage.blocks.Report();
+    stats.allocation = stats.active = stats.segment = AsOnePool(usage.blocks);
     stats.allocated_bytes = stats.active_bytes = stats.reserved_bytes = stats.requested_bytes =
-        usage.bytes.Report();
+        AsOnePool(usage.bytes);
     return stats;
   }
   void resetAccumulatedStats(c10::DeviceIndex device) override {
@@ -140,10 +123,8 @@ bool HasFormatTag(const c10::Storage& storage) {
   return storage.device_type() == kNpu && storage.data_ptr().get_deleter() == &FreeNpuBlock;
 }
 
-int64_t& FormatTag(const c10::Storage& storage) {
-  auto* block = storage.data_ptr().cast_context<NpuBlock>(&FreeNpuBlock);
-  TORCH_CHECK(block, "only storage allocated on an npu has a format");
-  return block->format;
-}
+int64_t& FormatTag(const c10::Storage& storage) { return BlockOf(storage).format; }
+
+c10::DataPtr& HostBlockOf(const c10::Storage& storage) { return BlockOf(storage).host; }
 
 }  // namespace foothill::bridge

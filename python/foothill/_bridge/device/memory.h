@@ -22,4 +22,7 @@ int64_t& FormatTag(const c10::Storage& storage);
 // False for the storage of a fake tensor.
 bool HasFormatTag(const c10::Storage& storage);
 
+// What owns the bytes of an npu storage.
+c10::DataPtr& HostBlockOf(const c10::Storage& storage);
+
 }  // namespace foothill::bridge

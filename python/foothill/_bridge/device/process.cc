@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <atomic>
 
+#include "device/streams.h"
+
 namespace foothill::bridge {
 namespace {
 
@@ -46,6 +48,7 @@ c10::DeviceIndex ResolveDevice(c10::DeviceIndex index) {
 }
 
 void UseDevice() {
+  JoinExternalStream();
   if (device_use.load(std::memory_order_relaxed) == Use::kUsed) return;
   TORCH_CHECK(!ForkedAfterUse(),
               "Cannot re-initialize NPU in forked subprocess: the parent used the device before the fork. "

@@ -4,6 +4,7 @@
 #include <ATen/native/TensorFactories.h>
 #include <ATen/native/transformers/attention.h>
 #include <ATen/ops/_fused_sdp_choice_native.h>
+#include <ATen/ops/_local_scalar_dense.h>
 #include <ATen/ops/_reshape_alias_native.h>
 #include <ATen/ops/as_strided_native.h>
 #include <ATen/ops/to_native.h>
@@ -18,6 +19,7 @@
 #include "device/install.h"
 #include "device/memory.h"
 #include "device/process.h"
+#include "device/streams.h"
 #include "operators/elementwise.h"
 
 namespace foothill::bridge {
@@ -53,8 +55,9 @@ at::Tensor EmptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides, std::o
                                                                  c10::dtype_or_default(dtype)));
 }
 
-at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool /*non_blocking*/) {
+at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool non_blocking) {
   UseDevice();
+  if (!non_blocking && target.is_cpu()) NoteHostWait();
   if (TryConvert(source, target)) return target;
   CpuAliases aliases;
   const auto on_host = [&](const at::Tensor& tensor) {
@@ -63,6 +66,13 @@ at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool /*n
   const BelowAutograd below_autograd;
   on_host(target).copy_(on_host(source));
   return target;
+}
+
+at::Scalar ValueOf(const at::Tensor& self) {
+  UseDevice();
+  NoteHostWait();
+  const BelowAutograd below_autograd;
+  return at::_local_scalar_dense(CpuAliases().Of(self));
 }
 
 // Lets Module.npu() swap a parameter's data in place, which keeps shared weights shared.
@@ -92,6 +102,7 @@ void InstallTensorKernels() {
   aten.impl("empty.memory_format", &Empty);
   aten.impl("empty_strided", &EmptyStrided);
   aten.impl("_copy_from", &CopyFrom);
+  aten.impl("_local_scalar_dense", &ValueOf);
   aten.impl("view", &at::native::view);
   aten.impl("as_strided", &at::native::as_strided_tensorimpl);
   aten.impl("_reshape_alias", &at::native::_reshape_alias);

@@ -18,8 +18,9 @@ void StandIns::ReplaceBySum(c10d::ReduceOp& operation) {
 at::Tensor StandIns::For(const at::Tensor& tensor) {
   TORCH_CHECK(!factor_.defined() || tensor.is_floating_point(),
               "hccl: PREMUL_SUM takes only floats, but got ", tensor.scalar_type());
-  const bool widens =
-      tensor.scalar_type() == at::kShort || (averages_ && c10::isIntegralType(tensor.scalar_type(), true));
+  const at::ScalarType type = tensor.scalar_type();
+  const bool lacks = type == at::kShort || c10::isBarebonesUnsignedType(type);
+  const bool widens = lacks || (averages_ && c10::isIntegralType(type, true));
   if (!widens && !factor_.defined()) return tensor;
   return copies_.emplace_back(tensor, widens ? tensor.to(at::kLong, false, true) : tensor.mul(factor_))
       .second;

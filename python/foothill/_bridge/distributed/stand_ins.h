@@ -1,4 +1,5 @@
-// Gloo lacks int16, averages of integers and sums with a factor. Such calls run on copies that it can take.
+// Gloo lacks int16, the wider unsigned types, averages of integers and sums with a factor. Such calls run on
+// copies that it can take.
 #pragma once
 
 #include <torch/csrc/distributed/c10d/Types.hpp>

@@ -7,6 +7,7 @@
 #include <foothill/foothill.h>
 
 #include "device/process.h"
+#include "device/streams.h"
 
 namespace foothill::bridge {
 namespace {
@@ -32,6 +33,7 @@ void EnterRuntime() {
     return true;
   }();
   ForgetParentThreads();
+  JoinExternalStream();
 }
 
 void EnterDevice() {
