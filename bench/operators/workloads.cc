@@ -237,7 +237,7 @@ void AddLanguage(Catalog& catalog) {
     add("QuantMatmulV5", {1, 4096}, {{"depth", {4096}}, {"columns", {8192}}, {"transposed", {transposed}}},
         transposed == 1 ? "8192-transposed" : "8192");
   add("WeightQuantBatchMatmulV2", {8, 4096},
-      {{"columns", {4096}}, {"transposed", {1}}, {"right type", {ACL_INT8}}}, "4096");
+      {{"columns", {4096}}, {"group", {0}}, {"transposed", {1}}, {"right type", {ACL_INT8}}}, "4096");
   catalog.workloads.back().options.absent = {"antiquantOffset", "bias"};
 }
 

@@ -3,6 +3,7 @@
 #include "aclnnop/aclnn_moe_token_unpermute.h"
 #include "aclnnop/aclnn_moe_token_unpermute_grad.h"
 #include "core/parallel.h"
+#include "ops/experts/term.h"
 #include "plan/planner.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -15,18 +16,27 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 namespace {
 
-// out = the sum of weights[k] * rows[k]
-template <class T>
-void Blend(T* out, const T* const* rows, const float* weights, int64_t count, int64_t width, StoreMode mode) {
+// out = the sum of weight * row
+template <class T, class Terms>
+HWY_INLINE void Sum(T* out, const Terms terms, int64_t width, StoreMode mode) {
   ForEachOutputVector(width, out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    PrefetchAhead(rows[0] + i, lanes);
-    auto sum = Load(rows[0] + i, lanes) * Splat(weights[0]);
-    for (int64_t k = 1; k < count; ++k) {
-      PrefetchAhead(rows[k] + i, lanes);
-      sum = MulAdd(Load(rows[k] + i, lanes), Splat(weights[k]), sum);
+    Prefetch(terms[0].later, i, lanes);
+    auto sum = Load(terms[0].row + i, lanes) * Splat(terms[0].weight);
+    for (size_t k = 1; k < terms.size(); ++k) {
+      Prefetch(terms[k].later, i, lanes);
+      sum = MulAdd(Load(terms[k].row + i, lanes), Splat(terms[k].weight), sum);
     }
     Store(sum, out + i, lanes);
   });
+}
+
+// The usual counts stay in registers.
+template <class T>
+void Blend(T* out, const Term<T>* terms, int64_t count, int64_t width, StoreMode mode) {
+  if (count == 1) return Sum(out, std::array{terms[0]}, width, mode);
+  if (count == 2) return Sum(out, std::array{terms[0], terms[1]}, width, mode);
+  if (count == 4) return Sum(out, std::array{terms[0], terms[1], terms[2], terms[3]}, width, mode);
+  Sum(out, std::span(terms, count), width, mode);
 }
 
 template <class T>
@@ -87,20 +97,19 @@ void Unpermute(const Plan& plan, const Frame& frame) {
   const Slots& slots = plan.slots;
   slots.Check(frame);
   const StoreMode mode = StoreModeFor(slots.tokens * slots.width * static_cast<int64_t>(sizeof(T)));
-  slots.ForEachToken(frame, [&](int64_t token, const float* all_weights) {
-    std::array<const T*, kMostPerToken> rows;
-    std::array<float, kMostPerToken> weights;
+  slots.ForEachToken(frame, [&](int64_t token, const float* weights) {
+    std::array<Term<T>, kMostPerToken> terms;
     int64_t count = 0;
-    for (int64_t k = 0; k < slots.per_token; ++k) {
-      const int64_t place = slots.PlaceOf(frame, token * slots.per_token + k);
+    const int64_t ahead = token + 1 < slots.tokens ? slots.per_token : 0;
+    for (int64_t k = 0, slot = token * slots.per_token; k < slots.per_token; ++k, ++slot) {
+      const int64_t place = slots.PlaceOf(frame, slot), later = slots.PlaceOf(frame, slot + ahead);
       if (!slots.HasRow(place)) continue;
-      rows[count] = plan.rows.At<T>(frame, place);
-      weights[count++] = all_weights[k];
+      terms[count++] = {plan.rows.At<T>(frame, place),
+                        plan.rows.At<T>(frame, slots.HasRow(later) ? later : place), weights[k]};
     }
     T* out = plan.out.At<T>(frame, token);
     const auto blend = FOOTHILL_DISPATCH(Blend<T>);
-    count > 0 ? blend(out, rows.data(), weights.data(), count, slots.width, mode)
-              : void(std::fill_n(out, slots.width, T{}));
+    count > 0 ? blend(out, terms.data(), count, slots.width, mode) : void(std::fill_n(out, slots.width, T{}));
   });
 }
 
@@ -134,7 +143,9 @@ void Differentiate(const GradientPlan& plan, const Frame& frame) {
                     : 0;
       if (!slots.HasRow(place) || owners[place] != slot) continue;
       const auto blend = FOOTHILL_DISPATCH(Blend<T>);
-      blend(plan.row_grads.At<T>(frame, place), &upstream, weights + k, 1, slots.width, mode);
+      const Term<T> term{upstream, plan.upstream.At<T>(frame, std::min(token + 1, slots.tokens - 1)),
+                         weights[k]};
+      blend(plan.row_grads.At<T>(frame, place), &term, 1, slots.width, mode);
     }
     plan.weight_grads.Write(frame, token * slots.per_token, slots.per_token, dots.data());
   });
