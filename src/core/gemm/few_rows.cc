@@ -19,6 +19,8 @@ namespace {
 // Three rows of four sums, and their operands, fill AVX2's registers.
 constexpr int kRowsAtOnce = 3;
 
+using ReadableTypes = Types<float, Half, BFloat16, int8_t>;
+
 struct Rows {
   float* operator[](int64_t row) const { return first + row * stride; }
   Rows From(int64_t row, int64_t column) const { return {(*this)[row] + column, stride}; }
@@ -171,7 +173,7 @@ void MultiplyByDots(const Block& block, Rows x) {
   const ProductShape most{0, RoundUp(DivideRoundingUp(kTileElements, depth), kDotColumns), depth};
   ForEachDensePart(block, {0, block.depth.size()}, most,
                    [&](const Matrix& right, int64_t k, int64_t column, ProductShape shape) {
-                     Visit(FloatTypes(), right.dtype, [&]<class T>() {
+                     Visit(ReadableTypes(), right.dtype, [&]<class T>() {
                        Dots(x.From(0, k), static_cast<const T*>(right.data), right.column_stride, shape,
                             {block.sums + column, block.stride}, k > 0);
                      });
@@ -189,7 +191,7 @@ void MultiplyByScaledRows(const Block& block, Rows x) {
   for (int64_t chain = 0; chain < chains.count; ++chain) {
     ForEachDensePart(block, chains[chain], {0, 256, 16},
                      [&](const Matrix& right, int64_t k, int64_t column, ProductShape shape) {
-                       Visit(FloatTypes(), right.dtype, [&]<class T>() {
+                       Visit(ReadableTypes(), right.dtype, [&]<class T>() {
                          AddScaledRows(x.From(0, k), static_cast<const T*>(right.data), right.row_stride,
                                        shape, (chain == 0 ? sums : later).From(0, column));
                        });
@@ -214,8 +216,38 @@ void MultiplyFewRows(const Block& block) {
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-void foothill::MultiplyFewRows(const Block& block) {
-  const auto* quantized = std::get_if<QuantizedMatrix>(&block.right);
-  if (quantized == nullptr || !TryQuantizedDots(block, *quantized)) FOOTHILL_DISPATCH(MultiplyFewRows)(block);
+namespace foothill {
+namespace {
+
+// With one scale for a column, it is cheaper to scale the sums than the weights.
+bool TryScalingAfterwards(const Block& block, const QuantizedMatrix& right) {
+  const int64_t group = block.depth.begin / right.group_size, width = block.columns.size();
+  const bool is_dense = right.values.row_stride == 1 || right.values.column_stride == 1;
+  if (right.values.dtype != ACL_INT8 || !is_dense || right.offsets.data != nullptr ||
+      group != (block.depth.end - 1) / right.group_size)
+    return false;
+  const Factor values = right.values;
+  FOOTHILL_DISPATCH(MultiplyFewRows)
+  ({block.left, values, block.rows, block.columns, block.depth, block.sums, block.stride});
+  ThreadScratch scratch;
+  auto* scales = scratch.Take<float>(width);
+  Convert({scales, ACL_FLOAT}, right.scales.From(group, block.columns.begin), 1, width);
+  for (int64_t row = 0; row < block.rows; ++row) {
+    float* sums = block.sums + row * block.stride;
+    std::transform(sums, sums + width, scales, sums, std::multiplies());
+  }
+  return true;
 }
+
+}  // namespace
+
+void MultiplyFewRows(const Block& block) {
+  const auto* quantized = std::get_if<QuantizedMatrix>(&block.right);
+  if (quantized != nullptr &&
+      (TryQuantizedDots(block, *quantized) || TryScalingAfterwards(block, *quantized)))
+    return;
+  FOOTHILL_DISPATCH(MultiplyFewRows)(block);
+}
+
+}  // namespace foothill
 #endif

@@ -208,11 +208,13 @@ HWY_INLINE Floats Widen(Shorts bits) {
 
 }  // namespace bridge
 
-// float, Half and BFloat16 load as Floats; int32_t loads as Ints.
+// float, Half, BFloat16 and int8_t load as Floats; int32_t loads as Ints.
 template <class T, class Lanes = AllLanes>
 HWY_INLINE auto Load(const T* from, Lanes lanes = {}) {
   if constexpr (sizeof(T) == 4) {
     return bridge::LoadBits(from, lanes);
+  } else if constexpr (std::is_same_v<T, int8_t>) {
+    return hn::ConvertTo(FloatTag(), hn::PromoteTo(IntTag(), bridge::LoadBits(from, lanes)));
 #if HWY_TARGET == HWY_AVX2
   } else if constexpr (std::is_same_v<T, BFloat16> && std::is_base_of_v<AllLanes, Lanes>) {
     // One shuffle where widening and shifting would take two. An index with its top bit set gives zero.
