@@ -323,4 +323,8 @@ def product_after_casting(t: Tensors) -> Tensors:
 
 @peer("WeightQuantBatchMatmulV2")
 def product_of_packed(t: Tensors) -> Tensors:
-    return {"y": aten._weight_int8pack_mm(t["x"], t["weight"].T, t["antiquantScale"].flatten().expand(t["y"].shape[1]).contiguous())}
+    return {
+        "y": aten._weight_int8pack_mm(
+            t["x"], t["weight"].T, t["antiquantScale"].flatten().expand(t["y"].shape[1]).contiguous()
+        )
+    }

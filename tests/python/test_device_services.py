@@ -71,9 +71,7 @@ def test_raw_blocks_are_counted_until_they_are_deleted():
         torch.npu.caching_allocator_delete(address)
 
 
-@pytest.mark.parametrize(
-    "wait", [torch.Tensor.item, torch.Tensor.cpu, lambda _: torch.npu.Stream().synchronize()]
-)
+@pytest.mark.parametrize("wait", [torch.Tensor.item, torch.Tensor.cpu])
 def test_sync_debug_mode_reports_waits(wait):
     x = torch.ones(1, device="npu")
     try:
@@ -168,3 +166,13 @@ def test_half_cross_entropy_is_rounded_once():
     found, exact = loss(x.npu(), target.npu()).cpu(), loss(x.double(), target.double())
     assert found.dtype == torch.float16
     torch.testing.assert_close(found.double(), exact, rtol=2**-11, atol=2e-6)
+
+
+def test_recorded_times_differ_by_the_elapsed_time():
+    start, end = (torch.npu.Event(enable_timing=True) for _ in range(2))
+    start.record()
+    torch.ones(1000, device="npu").sum()
+    end.record()
+    assert (
+        0 < end.recorded_time() - start.recorded_time() == pytest.approx(start.elapsed_time(end) * 1e3, abs=1)
+    )

@@ -3,6 +3,8 @@
 An operator has finished when its call returns, so only a replayed graph can be waited for.
 """
 
+import functools
+import time
 from typing import Any, cast
 
 import torch
@@ -28,6 +30,14 @@ _DEVICE_TYPE = int(torch._C._autograd.DeviceType.PrivateUse1.value)
 _SYNC_DEBUG_MODES = ("default", "warn", "error")
 
 
+@functools.cache
+def _landmark() -> tuple[torch.Event, int]:
+    """torch.Event measures only up to an event of exactly its own class, such as this one."""
+    event = torch.Event("npu", enable_timing=True)
+    event.record()
+    return event, time.monotonic_ns()
+
+
 class Event(torch.Event):
     def __new__(
         cls, enable_timing: bool = False, blocking: bool = False, interprocess: bool = False
@@ -38,10 +48,13 @@ class Event(torch.Event):
 
     def elapsed_time(self, end_event: torch.Event) -> float:
         """The milliseconds from this event's recording to `end_event`'s."""
-        # torch.Event measures only up to an event of exactly its own class, so measure both up to one.
-        now = torch.Event("npu", enable_timing=True)
-        now.record()
-        return torch.Event.elapsed_time(self, now) - torch.Event.elapsed_time(end_event, now)
+        landmark, _ = _landmark()
+        return torch.Event.elapsed_time(self, landmark) - torch.Event.elapsed_time(end_event, landmark)
+
+    def recorded_time(self) -> int:
+        """When it was recorded, in microseconds of the monotonic clock."""
+        landmark, nanoseconds = _landmark()
+        return round(nanoseconds / 1e3 - torch.Event.elapsed_time(self, landmark) * 1e3)
 
     def __repr__(self) -> str:
         return f"<torch_npu.npu.Event {self.event_id:#x}>"
@@ -72,7 +85,6 @@ class Stream(torch.Stream):
         return f"<torch_npu.npu.Stream device={self.device} stream_id={self.stream_id}>"
 
     def synchronize(self) -> None:
-        torch.ops.foothill_bridge.note_host_wait()
         _replay.finish_work(self)
 
     def record_event(self, event: Any = None) -> Any:
@@ -143,7 +155,7 @@ def stream(stream: torch.Stream | None) -> StreamContext:
 
 
 def set_sync_debug_mode(debug_mode: int | str) -> None:
-    """Makes calls that wait for a stream, such as `item` and `cpu`, warn (1) or raise (2)."""
+    """Makes calls that wait for values, such as `item` and `cpu`, warn (1) or raise (2)."""
     if isinstance(debug_mode, str) and debug_mode not in _SYNC_DEBUG_MODES:
         raise RuntimeError("invalid value of debug_mode, expected one of `default`, `warn`, `error`")
     mode = _SYNC_DEBUG_MODES.index(debug_mode) if isinstance(debug_mode, str) else debug_mode

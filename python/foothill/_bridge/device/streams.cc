@@ -23,7 +23,6 @@ TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) {
   library.def("last_stream_id", [] { return last_stream_id.load(); });
   library.def("sync_debug_mode", [] { return sync_debug_mode.load(); });
   library.def("set_sync_debug_mode", [](int64_t mode) { sync_debug_mode = mode; });
-  library.def("note_host_wait", &NoteHostWait);
 }
 
 }  // namespace
