@@ -95,6 +95,20 @@ def test_the_gradients_follow_the_dropout_that_was_drawn():
     assert not torch.equal(out, torch_npu.npu_fusion_attention(*tensors, scale=SCALE, **options)[0])
 
 
+def test_replays_draw_the_dropout_that_plain_calls_would():
+    def attend():
+        return torch_npu.npu_fusion_attention(*tensors, HEADS, "BNSD", keep_prob=0.5)[0]
+
+    tensors, state, graph = inputs(), torch.npu.get_rng_state(), torch.npu.NPUGraph()
+    plain = [attend(), attend()]
+    with torch.npu.graph(graph):
+        out = attend()
+    torch.npu.set_rng_state(state)
+    for expected in plain:
+        graph.replay()
+        assert torch.equal(out, expected)
+
+
 def test_compiled_dropout_differs_between_calls_on_the_same_inputs():
     def attend_twice(x):
         return [torch_npu.npu_fusion_attention(x, x, x, HEADS, "BNSD", keep_prob=0.5)[0] for _ in range(2)]

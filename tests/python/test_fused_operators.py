@@ -205,3 +205,8 @@ def test_there_is_no_second_derivative():
     (gradient,) = torch.autograd.grad(torch_npu.npu_swiglu(x).sum(), x, create_graph=True)
     with pytest.raises(NotImplementedError, match="no second derivative"):
         gradient.sum().backward()
+
+
+def test_permute_sorts_experts_that_do_not_fit_32_bits():
+    experts = torch.tensor([2**32, 1, 0], device="npu")
+    assert torch_npu.npu_moe_token_permute(torch.ones(3, 1, device="npu"), experts)[1].tolist() == [2, 1, 0]

@@ -2,6 +2,7 @@
 #include <thread>
 
 #include "cases/elementwise.h"
+#include "foothill/foothill.h"
 #include "runtime/fixtures.h"
 
 namespace foothill::test {
@@ -38,6 +39,16 @@ class Events : public testing::Test {
   OwnedStream first_;
   OwnedStream second_;
 };
+
+TEST(Stream, AnAliasOfTheNullStreamFinishesItsWorkInTheCall) {
+  aclrtStream alias = foothillGetNullStreamAlias(UINT32_MAX);
+  EXPECT_NE(alias, foothillGetNullStreamAlias(0));
+  char byte = 0;
+  Must(aclrtMemsetAsync(&byte, 1, 7, 1, alias));
+  EXPECT_EQ(byte, 7);
+  EXPECT_NE(aclrtDestroyStream(alias), ACL_SUCCESS);
+  EXPECT_EQ(aclrtSynchronizeStream(alias), ACL_SUCCESS);
+}
 
 TEST(Stream, RunsInOrderWhileTheHostGoesOn) {
   const OwnedStream stream;

@@ -22,7 +22,7 @@ from torch_npu._operators.refusals import (
     require_one_of,
 )
 from torch_npu._operators.registry import composite, kernel
-from torch_npu.npu._recording import is_recording
+from torch_npu.npu._recording import run_in_stream_order
 from torch_npu.npu.random import advance_generator
 
 _UNLIMITED = 2**31 - 1
@@ -100,16 +100,14 @@ def _count_scores(query: Tensor, key: Tensor, options: Options) -> int:
 
 
 def _draw_position(query: Tensor, scores: int) -> tuple[Tensor, int, int]:
-    if (
-        (type(query) is not Tensor and not isinstance(query, torch.nn.Parameter))
-        or query.is_meta
-        or is_recording()
-    ):
-        return torch.randint(1 << 62, (2,), device=query.device), _UNKNOWN, _UNKNOWN
-    position = (
-        torch.randint(1 << 62, (2,)).tolist() if query.is_cpu else advance_generator(query.device, scores)
-    )
-    return torch.tensor(position), *position
+    """The dropout's seed and offset: as a tensor, and as numbers if they are known yet."""
+    if type(query) not in (Tensor, torch.nn.Parameter) or query.device.type != "npu":
+        position = torch.randint(1 << 62, (2,), device=query.device)
+        is_known = type(position) is Tensor and position.is_cpu
+        return position, *(position.tolist() if is_known else (_UNKNOWN, _UNKNOWN))
+    position, device = torch.full((2,), _UNKNOWN, pin_memory=True), query.device
+    run_in_stream_order(lambda: position.copy_(torch.tensor(advance_generator(device, scores))))
+    return position, *position.tolist()
 
 
 def _in_computed_dtype(*tensors: Tensor | None) -> list[Any]:
@@ -131,24 +129,24 @@ _WINDOW = (
 _LIST_ENDS = "int[]? actual_seq_qlen=None, int[]? actual_seq_kvlen=None"
 _TENSOR_ENDS = "Tensor? actual_seq_qlen=None, Tensor? actual_seq_kvlen=None"
 _MODES = (
-    "int sparse_mode=0, bool gen_mask_parallel=True, bool sync=False, "
-    'str softmax_layout="", Tensor? sink=None'
+    'int sparse_mode=0, bool gen_mask_parallel=True, bool sync=False, str softmax_layout="", '
+    "Tensor? sink=None"
 )
 _INPUTS = (
     "Tensor query, Tensor key, Tensor value, int head_num, str input_layout, Tensor? pse=None, "
     f"Tensor? padding_mask=None, Tensor? atten_mask=None, float scale=1., {_WINDOW}"
 )
 _GRADIENT_INPUTS = (
-    "Tensor query, Tensor key, Tensor value, Tensor dy, int head_num, str input_layout, *, Tensor? pse=None, "
-    "Tensor? padding_mask=None, Tensor? atten_mask=None, Tensor? softmax_max=None, Tensor? softmax_sum=None, "
-    f"Tensor? softmax_in=None, Tensor? attention_in=None, float scale_value=1., {_WINDOW}"
+    "Tensor query, Tensor key, Tensor value, Tensor dy, int head_num, str input_layout, *, "
+    "Tensor? pse=None, Tensor? padding_mask=None, Tensor? atten_mask=None, Tensor? softmax_max=None, "
+    "Tensor? softmax_sum=None, Tensor? softmax_in=None, Tensor? attention_in=None, float scale_value=1., "
+    f"{_WINDOW}"
 )
 
 
 @composite(
-    f"({_INPUTS}, int[]? prefix=None, {_LIST_ENDS}, {_MODES}, Tensor? dropout_mask=None, int seed=0, int "
-    "offset=0) "
-    "-> (Tensor, Tensor, Tensor, Tensor, int, int, int)",
+    f"({_INPUTS}, int[]? prefix=None, {_LIST_ENDS}, {_MODES}, Tensor? dropout_mask=None, int seed=0, "
+    "int offset=0) -> (Tensor, Tensor, Tensor, Tensor, int, int, int)",
     c_names=_C_NAMES,
 )
 def npu_fusion_attention(
@@ -199,19 +197,9 @@ def npu_fusion_attention(
     refuse(padding_mask=padding_mask, prefix=prefix)
     require_dtype("sink", sink, torch.float32)
     options = Options(
-        *(
-            atten_mask,
-            dropout_mask,
-            None,
-            head_num,
-            input_layout,
-            scale,
-            keep_prob,
-            pre_tockens,
-            next_tockens,
-        ),
-        *(inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout),
-    )
+        atten_mask, dropout_mask, None, head_num, input_layout, scale, keep_prob, pre_tockens, next_tockens,
+        inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout,
+    )  # fmt: skip
     options = _checked(query, key, value, options)
     scores = _count_scores(query, key, options)
     if keep_prob < 1 and dropout_mask is None:
@@ -231,8 +219,7 @@ def npu_fusion_attention(
 
 @composite(
     f"({_GRADIENT_INPUTS}, int seed=0, int offset=0, int numels=0, int[]? prefix=None, {_LIST_ENDS}, "
-    f"{_MODES}) "
-    "-> (Tensor, Tensor, Tensor, Tensor, Tensor)",
+    f"{_MODES}) -> (Tensor, Tensor, Tensor, Tensor, Tensor)",
     c_names=_C_NAMES,
 )
 def npu_fusion_attention_grad(
@@ -281,19 +268,9 @@ def npu_fusion_attention_grad(
     )
     position = torch.tensor([seed, offset]) if keep_prob < 1 else None
     options = Options(
-        *(
-            atten_mask,
-            None,
-            position,
-            head_num,
-            input_layout,
-            scale_value,
-            keep_prob,
-            pre_tockens,
-            next_tockens,
-        ),
-        *(inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout),
-    )
+        atten_mask, None, position, head_num, input_layout, scale_value, keep_prob, pre_tockens, next_tockens,
+        inner_precise, actual_seq_qlen, actual_seq_kvlen, sparse_mode, softmax_layout,
+    )  # fmt: skip
     options = _checked(query, key, value, options)
     if keep_prob < 1:
         scores = _count_scores(query, key, options)
@@ -324,8 +301,7 @@ def npu_fusion_attention_v3(*arguments: Any) -> tuple[Tensor, ...]:
 
 @composite(
     f"({_GRADIENT_INPUTS}, Tensor? seed=None, Tensor? offset=None, SymInt[]? prefix=None, {_TENSOR_ENDS}, "
-    f"{_MODES}) "
-    "-> (Tensor, Tensor, Tensor, Tensor, Tensor)"
+    f"{_MODES}) -> (Tensor, Tensor, Tensor, Tensor, Tensor)"
 )
 def npu_fusion_attention_grad_v3(*arguments: Any, **options: Any) -> tuple[Tensor, ...]:
     """npu_fusion_attention_grad for npu_fusion_attention_v3."""
@@ -335,8 +311,8 @@ def npu_fusion_attention_grad_v3(*arguments: Any, **options: Any) -> tuple[Tenso
 
 
 @kernel(
-    "(Tensor self, int[] size, float p, int seed, int offset, *, bool? parallel=True, bool? sync=None) -> "
-    "Tensor",
+    "(Tensor self, int[] size, float p, int seed, int offset, *, bool? parallel=True, bool? sync=None) "
+    "-> Tensor",
     c_names={"shape": "size", "prob": "p"},
 )
 def _npu_dropout_gen_mask(

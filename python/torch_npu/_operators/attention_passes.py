@@ -59,9 +59,8 @@ class Options(NamedTuple):
 _INPUTS = "Tensor query, Tensor key, Tensor value, Tensor? pse, Tensor? sink"
 _OPTIONS = (
     "Tensor? atten_mask, Tensor? dropout_mask, Tensor? position, int head_num, str layout, float scale, "
-    "float keep_prob, int pre_tokens, int next_tokens, int inner_precise, int[]? query_ends, int[]? "
-    "key_ends, "
-    "int sparse_mode, str softmax_layout"
+    "float keep_prob, int pre_tokens, int next_tokens, int inner_precise, int[]? query_ends, "
+    "int[]? key_ends, int sparse_mode, str softmax_layout"
 )
 
 
@@ -91,24 +90,10 @@ def _inner_attention_gradients(
         sequences = len(options.query_ends) if options.query_ends else options.size(query, "B")
         dpse = query.new_empty(sequences, options.head_num, *pse.shape[2:], dtype=torch.float32)
     aclnn.FlashAttentionScoreGradV4(
-        *(
-            query,
-            key,
-            value,
-            dy,
-            pse,
-            options.dropout_mask,
-            None,
-            options.atten_mask,
-            maxima,
-            sums,
-            None,
-            out,
-            sink,
-        ),
-        *(*[None] * 7, *options.lengths_to_layout(), options.softmax_layout, options.inner_precise),
-        *(options.sparse_mode, 1, *options.seed_and_offset(), 0, *gradients, None, None, dpse, dsink),
-    )
+        query, key, value, dy, pse, options.dropout_mask, None, options.atten_mask, maxima, sums, None, out,
+        sink, *[None] * 7, *options.lengths_to_layout(), options.softmax_layout, options.inner_precise,
+        options.sparse_mode, 1, *options.seed_and_offset(), 0, *gradients, None, None, dpse, dsink,
+    )  # fmt: skip
     return (
         *gradients,
         dpse.sum_to_size(pse.shape).to(pse.dtype) if pse is not None and wants_dpse else dpse,
@@ -140,15 +125,8 @@ def _inner_npu_fusion_attention(
         [query.new_empty(*rows, _STATISTIC_COPIES, dtype=torch.float32) for _ in range(2)],
     )
     aclnn.FlashAttentionScoreV4(
-        *(query, key, value, pse, options.dropout_mask, None, options.atten_mask, *[None] * 5, sink),
-        *(
-            *options.lengths_to_layout(),
-            options.inner_precise,
-            options.sparse_mode,
-            0,
-            1,
-            options.softmax_layout,
-        ),
-        *(*options.seed_and_offset(), *statistics, None, out),
-    )
+        query, key, value, pse, options.dropout_mask, None, options.atten_mask, *[None] * 5, sink,
+        *options.lengths_to_layout(), options.inner_precise, options.sparse_mode, 0, 1,
+        options.softmax_layout, *options.seed_and_offset(), *statistics, None, out,
+    )  # fmt: skip
     return out, *statistics

@@ -120,10 +120,9 @@ def npu_gather_pa_kv_cache(
 
 
 @kernel(
-    "(Tensor kv, Tensor gamma, Tensor cos, Tensor sin, Tensor index, Tensor(a!) k_cache, Tensor(b!) "
-    "ckv_cache, "
-    "Tensor? k_rope_scale, Tensor? c_kv_scale, float epsilon, str cache_mode, bool is_output_kv) -> "
-    "(Tensor, Tensor)"
+    "(Tensor kv, Tensor gamma, Tensor cos, Tensor sin, Tensor index, Tensor(a!) k_cache, "
+    "Tensor(b!) ckv_cache, Tensor? k_rope_scale, Tensor? c_kv_scale, float epsilon, str cache_mode, "
+    "bool is_output_kv) -> (Tensor, Tensor)"
 )
 def _inner_npu_kv_rmsnorm_rope_cache(
     kv: Tensor, gamma: Tensor, cos: Tensor, *rest: Any
@@ -139,10 +138,9 @@ def _inner_npu_kv_rmsnorm_rope_cache(
 
 @composite(
     "(Tensor kv, Tensor gamma, Tensor cos, Tensor sin, Tensor index, Tensor k_cache, Tensor ckv_cache, *, "
-    "Tensor? k_rope_scale=None, Tensor? c_kv_scale=None, Tensor? k_rope_offset=None, Tensor? "
-    "c_kv_offset=None, "
-    "Tensor? v=None, float epsilon=1e-5, str cache_mode='Norm', bool is_output_kv=False) "
-    "-> (Tensor, Tensor, Tensor, Tensor)"
+    "Tensor? k_rope_scale=None, Tensor? c_kv_scale=None, Tensor? k_rope_offset=None, "
+    "Tensor? c_kv_offset=None, Tensor? v=None, float epsilon=1e-5, str cache_mode='Norm', "
+    "bool is_output_kv=False) -> (Tensor, Tensor, Tensor, Tensor)"
 )
 def npu_kv_rmsnorm_rope_cache(
     *tensors: Tensor,

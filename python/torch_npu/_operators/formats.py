@@ -83,9 +83,8 @@ def npu_format_cast_(self: Tensor, acl_format: int, **options: int) -> Tensor:
 
 
 @composite(
-    "(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, bool? "
-    "pin_memory=None, "
-    "int acl_format=2) -> Tensor"
+    "(int[] size, *, ScalarType? dtype=None, Layout? layout=None, Device? device=None, "
+    "bool? pin_memory=None, int acl_format=2) -> Tensor"
 )
 def empty_with_format(
     size: list[int], *, device: torch.device | None = None, acl_format: int = Format.ND, **options: Any

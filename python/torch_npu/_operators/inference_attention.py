@@ -85,11 +85,11 @@ def _attend(
     refuse(**unsupported)
     require_dtype("query", query, *HALVES)
     aclnn.FusedInferAttentionScoreV4(
-        *(query, [key], [value], pse_shift, atten_mask, actual_seq_lengths, actual_seq_lengths_kv),
-        *(*[None] * 7, block_table, *[None] * 9, query_rope, key_rope, None, None, learnable_sink),
-        *(num_heads, scale, pre_tokens, next_tokens, input_layout, num_key_value_heads, sparse_mode),
-        *(inner_precise, block_size, 0, softmax_lse_flag, 0, 0, 0, *results),
-    )
+        query, [key], [value], pse_shift, atten_mask, actual_seq_lengths, actual_seq_lengths_kv, *[None] * 7,
+        block_table, *[None] * 9, query_rope, key_rope, None, None, learnable_sink, num_heads, scale,
+        pre_tokens, next_tokens, input_layout, num_key_value_heads, sparse_mode, inner_precise, block_size, 0,
+        softmax_lse_flag, 0, 0, 0, *results,
+    )  # fmt: skip
     return results
 
 
@@ -139,10 +139,9 @@ _FUSED_PARAMETERS = ", ".join(
         "SymInt[]? actual_seq_lengths=None, SymInt[]? actual_seq_lengths_kv=None",
         _optional_tensors(
             "dequant_scale1 quant_scale1 dequant_scale2 quant_scale2 quant_offset2 antiquant_scale "
-            "antiquant_offset "
-            "key_antiquant_scale key_antiquant_offset value_antiquant_scale value_antiquant_offset "
-            "block_table "
-            "query_padding_size kv_padding_size key_shared_prefix value_shared_prefix"
+            "antiquant_offset key_antiquant_scale key_antiquant_offset value_antiquant_scale "
+            "value_antiquant_offset block_table query_padding_size kv_padding_size key_shared_prefix "
+            "value_shared_prefix"
         ),
         "SymInt[]? actual_shared_prefix_len=None",
         _optional_tensors("query_rope key_rope key_rope_antiquant_scale"),
@@ -167,6 +166,10 @@ def npu_fused_infer_attention_score(
     return _attend(query, key, value, **options)
 
 
+_TYPED_ARGUMENTS = (
+    "query key value query_rope key_rope key_shared_prefix value_shared_prefix dequant_scale_query "
+    "dequant_scale_key dequant_scale_value dequant_scale_key_rope out"
+)
 _V2_PARAMETERS = ", ".join(
     (
         "Tensor query, Tensor key, Tensor value, *",
@@ -178,31 +181,10 @@ _V2_PARAMETERS = ", ".join(
             "learnable_sink"
         ),
         "int num_query_heads=1, int num_key_value_heads=0, float softmax_scale=1.0",
-        f'int pre_tokens={_UNLIMITED}, int next_tokens={_UNLIMITED}, str input_layout="BSH", int '
-        "sparse_mode=0",
-        "int block_size=0, int query_quant_mode=0, int key_quant_mode=0, int value_quant_mode=0",
-        "int inner_precise=0, bool return_softmax_lse=False",
-        *(
-            f"int? {name}_dtype=None"
-            for name in (
-                *(
-                    "query",
-                    "key",
-                    "value",
-                    "query_rope",
-                    "key_rope",
-                    "key_shared_prefix",
-                    "value_shared_prefix",
-                ),
-                *(
-                    "dequant_scale_query",
-                    "dequant_scale_key",
-                    "dequant_scale_value",
-                    "dequant_scale_key_rope",
-                    "out",
-                ),
-            )
-        ),
+        f'int pre_tokens={_UNLIMITED}, int next_tokens={_UNLIMITED}, str input_layout="BSH"',
+        "int sparse_mode=0, int block_size=0, int query_quant_mode=0, int key_quant_mode=0",
+        "int value_quant_mode=0, int inner_precise=0, bool return_softmax_lse=False",
+        *(f"int? {name}_dtype=None" for name in _TYPED_ARGUMENTS.split()),
     )
 )
 _V2_NAMES = {
@@ -238,9 +220,9 @@ _define_companions(npu_fused_infer_attention_score_v2, _V2_PARAMETERS)
     f"(Tensor query, Tensor key, Tensor value, *, {_optional_tensors('padding_mask atten_mask pse_shift')}, "
     "int[]? actual_seq_lengths=None, "
     f"{_optional_tensors('deq_scale1 quant_scale1 deq_scale2 quant_scale2 quant_offset2')}, "
-    f"int num_heads=1, float scale_value=1.0, int pre_tokens={_UNLIMITED}, int next_tokens=0, str "
-    'input_layout="BSH", '
-    "int num_key_value_heads=0, int[]? actual_seq_lengths_kv=None, int sparse_mode=0) -> Tensor"
+    f"int num_heads=1, float scale_value=1.0, int pre_tokens={_UNLIMITED}, int next_tokens=0, "
+    'str input_layout="BSH", int num_key_value_heads=0, int[]? actual_seq_lengths_kv=None, '
+    "int sparse_mode=0) -> Tensor"
 )
 def npu_prompt_flash_attention(
     query: Tensor,
@@ -259,8 +241,8 @@ def npu_prompt_flash_attention(
 
 
 _PAGED_PARAMETERS = (
-    "Tensor query, Tensor key_cache, Tensor value_cache, int num_kv_heads, int num_heads, float scale_value, "
-    "Tensor block_table, Tensor context_lens, Tensor(a!) out"
+    "Tensor query, Tensor key_cache, Tensor value_cache, int num_kv_heads, int num_heads, "
+    "float scale_value, Tensor block_table, Tensor context_lens, Tensor(a!) out"
 )
 _PAGED_C_NAMES = {
     "key": "key_cache",

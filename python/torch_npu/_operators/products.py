@@ -35,10 +35,10 @@ def _check_float_bias(bias: Tensor | None, x: Tensor) -> None:
 
 
 @kernel(
-    "(Tensor x1, Tensor x2, Tensor scale, *, Tensor? offset=None, Tensor? pertoken_scale=None, Tensor? "
-    "bias=None, "
-    "int? output_dtype=None, int? x1_dtype=None, int? x2_dtype=None, int? pertoken_scale_dtype=None, "
-    "int? scale_dtype=None, int[]? group_sizes=None, Tensor? y_scale=None) -> Tensor",
+    "(Tensor x1, Tensor x2, Tensor scale, *, Tensor? offset=None, Tensor? pertoken_scale=None, "
+    "Tensor? bias=None, int? output_dtype=None, int? x1_dtype=None, int? x2_dtype=None, "
+    "int? pertoken_scale_dtype=None, int? scale_dtype=None, int[]? group_sizes=None, Tensor? y_scale=None) "
+    "-> Tensor",
     c_names={
         "x1Scale": "pertoken_scale",
         "x2Scale": "scale",
@@ -77,10 +77,9 @@ def npu_quant_matmul(
 
 
 @kernel(
-    "(Tensor x, Tensor weight, Tensor antiquant_scale, Tensor? antiquant_offset=None, Tensor? "
-    "quant_scale=None, "
-    "Tensor? quant_offset=None, Tensor? bias=None, int antiquant_group_size=0, int inner_precise=0, "
-    "int? weight_dtype=None) -> Tensor"
+    "(Tensor x, Tensor weight, Tensor antiquant_scale, Tensor? antiquant_offset=None, "
+    "Tensor? quant_scale=None, Tensor? quant_offset=None, Tensor? bias=None, int antiquant_group_size=0, "
+    "int inner_precise=0, int? weight_dtype=None) -> Tensor"
 )
 def npu_weight_quant_batchmatmul(
     x: Tensor,
@@ -155,9 +154,9 @@ _GROUPED_OPERANDS = (
     "Tensor[]? antiquant_scale=None, Tensor[]? antiquant_offset=None, Tensor[]? per_token_scale=None"
 )
 _GROUPED_MODES = (
-    "Tensor[]? activation_input=None, Tensor[]? activation_quant_scale=None, Tensor[]? "
-    "activation_quant_offset=None, "
-    "int? split_item=0, int? group_type=None, int? group_list_type=0, int? act_type=0"
+    "Tensor[]? activation_input=None, Tensor[]? activation_quant_scale=None, "
+    "Tensor[]? activation_quant_offset=None, int? split_item=0, int? group_type=None, "
+    "int? group_list_type=0, int? act_type=0"
 )
 Tensors = list[Tensor]
 
@@ -251,8 +250,8 @@ def npu_grouped_matmul(
 
 
 @kernel(
-    f"({_GROUPED_OPERANDS}, int[]? group_list=None, {_GROUPED_MODES}, ScalarType? output_dtype=None) -> "
-    "Tensor[]",
+    f"({_GROUPED_OPERANDS}, int[]? group_list=None, {_GROUPED_MODES}, ScalarType? output_dtype=None) "
+    "-> Tensor[]",
     c_names={"y": "the result"},
 )
 def npu_grouped_matmul__List(

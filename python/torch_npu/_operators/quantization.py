@@ -205,10 +205,10 @@ def npu_trans_quant_param(scale: Tensor, offset: Tensor | None = None, round_mod
 
 @kernel(
     "(Tensor x, *, Tensor? weight_scale=None, Tensor? activation_scale=None, Tensor? bias=None, "
-    "Tensor? quant_scale=None, Tensor? quant_offset=None, Tensor? group_index=None, bool "
-    "activate_left=False, "
-    "int quant_mode=0, int? dst_type=None, int? round_mode=None, int? activate_dim=None, int swiglu_mode=0, "
-    "float clamp_limit=7.0, float glu_alpha=1.702, float glu_bias=1.0) -> (Tensor, Tensor)"
+    "Tensor? quant_scale=None, Tensor? quant_offset=None, Tensor? group_index=None, "
+    "bool activate_left=False, int quant_mode=0, int? dst_type=None, int? round_mode=None, "
+    "int? activate_dim=None, int swiglu_mode=0, float clamp_limit=7.0, float glu_alpha=1.702, "
+    "float glu_bias=1.0) -> (Tensor, Tensor)"
 )
 def npu_dequant_swiglu_quant(
     x: Tensor,
@@ -246,26 +246,8 @@ def npu_dequant_swiglu_quant(
         activate_dim=None if activate_dim in (-1, x.dim() - 1) else activate_dim,
     )
     aclnn.DequantSwigluQuantV2(
-        *(
-            x,
-            weight_scale,
-            activation_scale,
-            bias,
-            quant_scale,
-            quant_offset,
-            group_index,
-            activate_left,
-            "dynamic",
-        ),
-        *(
-            acl_number(dtype_of("dst_type", dst_type, torch.int8)),
-            None,
-            -1,
-            swiglu_mode,
-            clamp_limit,
-            glu_alpha,
-            glu_bias,
-        ),
-        *results,
-    )
+        x, weight_scale, activation_scale, bias, quant_scale, quant_offset, group_index, activate_left,
+        "dynamic", acl_number(dtype_of("dst_type", dst_type, torch.int8)), None, -1, swiglu_mode, clamp_limit,
+        glu_alpha, glu_bias, *results,
+    )  # fmt: skip
     return results

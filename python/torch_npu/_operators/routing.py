@@ -82,9 +82,8 @@ def _quantize_rows(
 @kernel(
     "(Tensor x, Tensor expert_idx, *, Tensor? scale=None, Tensor? offset=None, int active_num=-1, "
     "int expert_capacity=-1, int expert_num=-1, int drop_pad_mode=0, int expert_tokens_num_type=0, "
-    "bool expert_tokens_num_flag=False, int quant_mode=-1, int[2] active_expert_range=[], int "
-    "row_idx_type=0, "
-    "int? x_dtype=None) -> (Tensor, Tensor, Tensor, Tensor)",
+    "bool expert_tokens_num_flag=False, int quant_mode=-1, int[2] active_expert_range=[], "
+    "int row_idx_type=0, int? x_dtype=None) -> (Tensor, Tensor, Tensor, Tensor)",
     c_names={"tokens": "x"},
 )
 def npu_moe_init_routing_v2(
@@ -196,8 +195,8 @@ def npu_moe_compute_expert_tokens(sorted_expert_for_source_row: Tensor, num_expe
 
 @kernel(
     "(Tensor expanded_permuted_rows, Tensor? skip1, Tensor? skip2, Tensor? bias, Tensor? scales, "
-    "Tensor expanded_src_to_dst_row, Tensor? export_for_source_row, int? drop_pad_mode=0, int? k=1) -> "
-    "Tensor",
+    "Tensor expanded_src_to_dst_row, Tensor? export_for_source_row, int? drop_pad_mode=0, int? k=1) "
+    "-> Tensor",
     c_names={
         "permutedTokens": "expanded_permuted_rows",
         "sortedIndices": "expanded_src_to_dst_row",
