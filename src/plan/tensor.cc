@@ -26,6 +26,11 @@ Tensor Tensor::Slice(int dim, int64_t first, int64_t count, int64_t step) const 
   return view;
 }
 
+Tensor Tensor::Viewed(const Dims& shape) const {
+  if (const std::optional<Tensor> view = Reshaped(shape)) return *view;
+  Reject(name(), " has strides that do not allow the shape ", shape);
+}
+
 std::optional<Tensor> Tensor::Reshaped(const Dims& shape) const {
   std::optional<Layout> layout = layout_.Reshaped(shape);
   return layout ? std::optional(With(std::move(*layout))) : std::nullopt;

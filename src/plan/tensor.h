@@ -34,6 +34,8 @@ class Tensor {
   Tensor Broadcast(const Dims& shape) const { return With(layout_.BroadcastTo(shape)); }
   // Empty where no strides can do it; Planner::AsView then goes through a copy.
   std::optional<Tensor> Reshaped(const Dims& shape) const;
+  // The same, where the strides are known to allow it.
+  Tensor Viewed(const Dims& shape) const;
   // Makes `dim` two dimensions, whose sizes multiply to its own.
   Tensor Split(int dim, int64_t outer, int64_t inner) const;
   // Inserts a dimension along which every element is the same.

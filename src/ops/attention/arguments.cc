@@ -114,7 +114,7 @@ class Cache {
     RequireRank({tensor}, 5, 5);
     RequireShape({tensor}, {tensor.size(0), heads, tensor.size(2), tensor.size(3), kPieceWidth}, source);
     RequireNotEmpty({tensor});
-    bnsd_ = *tensor.Slice(2, 0, 1).Reshaped({tensor.size(0), heads, tensor.size(3), kPieceWidth});
+    bnsd_ = tensor.Slice(2, 0, 1).Viewed({tensor.size(0), heads, tensor.size(3), kPieceWidth});
   }
 
   const Tensor& bnsd() const { return bnsd_; }

@@ -39,7 +39,7 @@ Tensor PiecesOf(const Part& part, std::string_view mode, const Tensor& model) {
   if (!mode.ends_with("NZ")) return cache;
   RequireContiguous({cache});
   const int64_t piece = 32 / ElementSize(cache.dtype());
-  return AsPieces(*cache.Reshaped({cache.size(0), width / piece, cache.size(1), piece}), true);
+  return AsPieces(cache.Viewed({cache.size(0), width / piece, cache.size(1), piece}), true);
 }
 
 SlotMap ReadSlots(Planner& planner, const Tensor& index, std::string_view mode, const Tensor& kv,

@@ -56,7 +56,7 @@ aclnnStatus aclnnScatterNdUpdateGetWorkspaceSize(const aclTensor* varRef, const 
     const Tensor target = planner.InShape(table, slices);
     PlanScatter(planner, target, planner.InShape(source, before_slice(flat.shape())), 0,
                 Indices::Of(planner, flat, table, slices[0]));
-    if (!table.Reshaped(slices)) planner.Copy(table, *target.Reshaped(table.shape()));
+    if (!table.Reshaped(slices)) planner.Copy(table, target.Viewed(table.shape()));
   });
 }
 FOOTHILL_DEFINE_LAUNCH(aclnnScatterNdUpdate)
