@@ -170,12 +170,9 @@ def _heads_first(t: Tensors, *names: str) -> Iterator[Tensor]:
 @peer("FlashAttentionScoreV4", "FusedInferAttentionScoreV3", widens=True)
 def causal_attention(t: Tensors) -> Tensors:
     _only_if("blockTable" not in t)
-    inputs = _heads_first(t, "query", "key", "value")
-    return {
-        "attentionOut": F.scaled_dot_product_attention(
-            *inputs, is_causal=True, scale=SCALE, enable_gqa=True
-        ).transpose(1, 2)
-    }
+    query, key, value = _heads_first(t, "query", "key", "value")
+    out = F.scaled_dot_product_attention(query, key, value, is_causal=True, scale=SCALE, enable_gqa=True)
+    return {"attentionOut": out.transpose(1, 2)}
 
 
 @peer("FlashAttentionScoreGradV4", widens=True)
@@ -200,12 +197,12 @@ def _add_paged_peer(dtype: torch.dtype) -> None:
         _only_if("blockTable" in t)
         outs = []
         for query, pages in zip(t["query"], t["blockTable"][:, :-1], strict=True):
-            cached = (
+            key, value = (
                 t[name].index_select(0, pages).to(dtype).view(1, -1, 8, 128).transpose(1, 2)
                 for name in ("key[0]", "value[0]")
             )
             outs.append(
-                F.scaled_dot_product_attention(query.to(dtype).view(1, 8, -1, 128), *cached, scale=SCALE)
+                F.scaled_dot_product_attention(query.to(dtype).view(1, 8, -1, 128), key, value, scale=SCALE)
             )
         return {"attentionOut": torch.cat(outs).view_as(t["query"])}
 

@@ -92,7 +92,7 @@ def attention(
     return self.o_proj(out.flatten(2)), None
 
 
-FUSED = {"RMSNorm": rms_norm, "MLP": feed_forward, "Experts": experts, "Attention": attention}
+FUSED: dict[str, Any] = {"RMSNorm": rms_norm, "MLP": feed_forward, "Experts": experts, "Attention": attention}
 
 
 def fuse(model: torch.nn.Module) -> int:
@@ -114,14 +114,12 @@ def loss_and_gradients(model: torch.nn.Module, tokens: Tensor) -> tuple[float, l
 
 def compare(config: Any) -> dict[str, float]:
     torch.manual_seed(0)
-    plain, tokens = (
-        transformers.AutoModelForCausalLM.from_config(config),
-        torch.randint(config.vocab_size, (2, 65)),
-    )
-    fused = copy.deepcopy(plain).npu()
+    plain = transformers.AutoModelForCausalLM.from_config(config)
+    tokens = torch.randint(config.vocab_size, (2, 65))
+    fused = copy.deepcopy(plain).to("npu")
     report: dict[str, float] = {"modules fused": fuse(fused)}
     report["loss on the CPU"], expected = loss_and_gradients(plain, tokens)
-    report["loss on the npu"], found = loss_and_gradients(fused, tokens.npu())
+    report["loss on the npu"], found = loss_and_gradients(fused, tokens.to("npu"))
     report["largest relative error of a gradient"] = max(
         ((ours - theirs).norm() / theirs.norm()).item() for ours, theirs in zip(found, expected, strict=True)
     )

@@ -26,23 +26,17 @@ class Server:
     """Runs a Llama model's weights in float16, over the tokens of several sequences at once."""
 
     def __init__(self, model: Any, sequences: int, longest: int) -> None:
-        self.model, self.config = copy.deepcopy(model).half().npu(), model.config
+        self.model, self.config = copy.deepcopy(model).half().to("npu"), model.config
         blocks = sequences * -(-longest // BLOCK_SIZE)
         # A real server's blocks end up in no order either.
         self.blocks = torch.randperm(blocks, dtype=torch.int32).view(sequences, -1)
-        self.block_table = self.blocks.npu()
-        shape = (
-            self.config.num_hidden_layers,
-            2,
-            blocks,
-            BLOCK_SIZE,
-            self.config.num_key_value_heads,
-            self.config.head_dim,
-        )
+        self.block_table = self.blocks.to("npu")
+        page = BLOCK_SIZE, self.config.num_key_value_heads, self.config.head_dim
+        shape = self.config.num_hidden_layers, 2, blocks, *page
         self.caches = torch.zeros(shape, dtype=torch.float16, device="npu")
         self.triangle = torch.ones(2048, 2048, dtype=torch.int8, device="npu").triu_(1)
         self.tables = [
-            table[0, :, None].half().npu()
+            table[0, :, None].half().to("npu")
             for table in model.model.rotary_emb(torch.empty(0), torch.arange(longest)[None])
         ]
 
@@ -53,7 +47,7 @@ class Server:
             for last, length, blocks in zip(tokens, lengths, self.blocks, strict=True)
             for position, token in enumerate(last, length - len(last))
         ]
-        return torch.tensor(rows).T.npu()
+        return torch.tensor(rows).T.to("npu")
 
     def attend(
         self, layer: Any, caches: Tensor, x: Tensor, tables: list[Tensor], slots: Tensor, **lengths: list[int]
@@ -81,24 +75,14 @@ class Server:
 
     def hidden_states(self, batch: Tensor, ends: list[int], lengths: list[int]) -> Tensor:
         tokens, positions, slots = batch
-        body, epsilon, tables = (
-            self.model.model,
-            self.config.rms_norm_eps,
-            [table[positions] for table in self.tables],
-        )
+        body, epsilon = self.model.model, self.config.rms_norm_eps
+        tables = [table[positions] for table in self.tables]
+        sizes = {"actual_seq_lengths": ends, "actual_seq_lengths_kv": lengths}
         total = body.embed_tokens(tokens)
         x = torch.zeros_like(total)
         for layer, caches in zip(body.layers, self.caches, strict=True):
             x, _, total = torch_npu.npu_add_rms_norm(x, total, layer.input_layernorm.weight, epsilon)
-            x = self.attend(
-                layer.self_attn,
-                caches,
-                x,
-                tables,
-                slots,
-                actual_seq_lengths=ends,
-                actual_seq_lengths_kv=lengths,
-            )
+            x = self.attend(layer.self_attn, caches, x, tables, slots, **sizes)
             x, _, total = torch_npu.npu_add_rms_norm(x, total, layer.post_attention_layernorm.weight, epsilon)
             x = layer.mlp.down_proj(
                 torch_npu.npu_swiglu(torch.cat((layer.mlp.gate_proj(x), layer.mlp.up_proj(x)), 1))
@@ -114,8 +98,8 @@ def decode(model: Any, prompts: list[list[int]], count: int) -> list[list[int]]:
     hidden = server.hidden_states(server.describe(prompts, lengths), ends, lengths)
     steps = [server.model.lm_head(hidden[[end - 1 for end in ends]]).argmax(1).tolist()]
 
-    graph, batch = torch.npu.NPUGraph(), torch.zeros(3, len(prompts), dtype=torch.int64, device="npu")
-    with torch.npu.graph(graph, auto_dispatch_capture=True):
+    graph, batch = torch_npu.npu.NPUGraph(), torch.zeros(3, len(prompts), dtype=torch.int64, device="npu")
+    with torch_npu.npu.graph(graph, auto_dispatch_capture=True):
         chosen = server.model.lm_head(
             server.hidden_states(batch, list(range(1, len(prompts) + 1)), lengths)
         ).argmax(1)
@@ -131,9 +115,8 @@ def decode(model: Any, prompts: list[list[int]], count: int) -> list[list[int]]:
 def decode_on_cpu(model: Any, prompt: list[int], count: int) -> list[int]:
     settings = {"max_new_tokens": count, "do_sample": False, "eos_token_id": None, "pad_token_id": 0}
     tokens = torch.tensor([prompt])
-    return model.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)[
-        0, len(prompt) :
-    ].tolist()
+    sequences = model.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)
+    return sequences[0, len(prompt) :].tolist()
 
 
 def main() -> None:
@@ -152,11 +135,8 @@ def main() -> None:
     answers = decode(model, prompts, options.tokens)
     print(f"{len(prompts)} x {options.tokens} tokens in {time.perf_counter() - started:.1f} s")
     for prompt, answer in zip(prompts, answers, strict=True):
-        verdict = (
-            "the CPU's tokens"
-            if answer == decode_on_cpu(model, prompt, options.tokens)
-            else "NOT the CPU's tokens"
-        )
+        agrees = answer == decode_on_cpu(model, prompt, options.tokens)
+        verdict = "the CPU's tokens" if agrees else "NOT the CPU's tokens"
         print(f"{tokenizer.decode(answer).partition(tokenizer.eos_token)[0]!r}: {verdict}")
 
 

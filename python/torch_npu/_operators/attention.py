@@ -101,13 +101,14 @@ def _count_scores(query: Tensor, key: Tensor, options: Options) -> int:
 
 def _draw_position(query: Tensor, scores: int) -> tuple[Tensor, int, int]:
     """The dropout's seed and offset: as a tensor, and as numbers if they are known yet."""
-    if type(query) not in (Tensor, torch.nn.Parameter) or query.device.type != "npu":
-        position = torch.randint(1 << 62, (2,), device=query.device)
-        is_known = type(position) is Tensor and position.is_cpu
-        return position, *(position.tolist() if is_known else (_UNKNOWN, _UNKNOWN))
-    position, device = torch.full((2,), _UNKNOWN, pin_memory=True), query.device
-    run_in_stream_order(lambda: position.copy_(torch.tensor(advance_generator(device, scores))))
-    return position, *position.tolist()
+    device = query.device
+    if type(query) in (Tensor, torch.nn.Parameter) and device.type == "npu":
+        position = torch.full((2,), _UNKNOWN, pin_memory=True)
+        run_in_stream_order(lambda: position.copy_(torch.tensor(advance_generator(device, scores))))
+    else:
+        position = torch.randint(1 << 62, (2,), device=device)
+    seed, offset = position.tolist() if type(position) is Tensor and position.is_cpu else (_UNKNOWN, _UNKNOWN)
+    return position, seed, offset
 
 
 def _in_computed_dtype(*tensors: Tensor | None) -> list[Any]:
@@ -305,9 +306,9 @@ def npu_fusion_attention_v3(*arguments: Any) -> tuple[Tensor, ...]:
 )
 def npu_fusion_attention_grad_v3(*arguments: Any, **options: Any) -> tuple[Tensor, ...]:
     """npu_fusion_attention_grad for npu_fusion_attention_v3."""
-    numbers = {name: int(options[name]) for name in ("seed", "offset") if name in options}
-    ends = {name: _as_list(options.get(name)) for name in ("actual_seq_qlen", "actual_seq_kvlen")}
-    return npu_fusion_attention_grad(*arguments, **options | numbers | ends)
+    options |= {name: int(options[name]) for name in ("seed", "offset") if name in options}
+    options |= {name: _as_list(options.get(name)) for name in ("actual_seq_qlen", "actual_seq_kvlen")}
+    return npu_fusion_attention_grad(*arguments, **options)
 
 
 @kernel(

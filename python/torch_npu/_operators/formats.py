@@ -106,4 +106,4 @@ def keep_format_in_deep_copies() -> None:
             torch.ops.foothill_bridge.set_format_tag(target, torch.ops.foothill_bridge.format_tag(source))
         return result
 
-    torch.UntypedStorage.__deepcopy__ = copy_with_format  # type: ignore[method-assign]
+    torch.UntypedStorage.__deepcopy__ = copy_with_format  # type: ignore[method-assign,assignment]
