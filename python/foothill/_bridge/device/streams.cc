@@ -40,7 +40,9 @@ void JoinExternalStream() {
 void NoteHostWait() {
   const int64_t mode = sync_debug_mode.load(std::memory_order_relaxed);
   TORCH_CHECK(mode != kError, "called a synchronizing NPU operation");
-  if (mode == kWarn) TORCH_WARN("called a synchronizing NPU operation");
+  if (mode == kWarn) {
+    TORCH_WARN("called a synchronizing NPU operation");
+  }
 }
 
 }  // namespace foothill::bridge
