@@ -1,6 +1,8 @@
 """Registers the backend "hccl", which the bridge builds on Gloo and hands CPU aliases of npu tensors."""
 
+import atexit
 import functools
+import time
 from datetime import timedelta
 from typing import Any
 
@@ -46,6 +48,13 @@ def _serve_cpu_wherever_npu_is_served() -> None:
     config_class.__init__ = parse_and_add_cpu  # type: ignore[method-assign]
 
 
+def _let_threads_finish() -> None:
+    """One that releases a Python object while the interpreter shuts down aborts the process."""
+    deadline = time.monotonic() + 1  # A collective may be waiting for a rank that has died.
+    while torch.ops.foothill_bridge.hccl_jobs() and time.monotonic() < deadline:
+        time.sleep(0.001)
+
+
 def install() -> None:
     dist.is_hccl_available = is_hccl_available  # type: ignore[attr-defined]
     if not is_hccl_available():
@@ -54,4 +63,5 @@ def install() -> None:
     dist.Backend.register_backend("hccl", _create_group, devices=["npu", "cpu"])
     dist.Backend.default_device_backend_map.update(defaults, npu="hccl")
     _serve_cpu_wherever_npu_is_served()
+    atexit.register(_let_threads_finish)
     torch._C._distributed_c10d.Backend.get_hccl_comm_name = _name_communicator  # type: ignore[attr-defined]

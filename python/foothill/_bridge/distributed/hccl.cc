@@ -1,5 +1,4 @@
 // The backend "hccl". It hands the transport to Gloo, once the ranks are known to agree on the call.
-#include <ATen/ThreadLocalState.h>
 #include <c10/core/thread_pool.h>
 #include <torch/library.h>
 
@@ -8,6 +7,7 @@
 #include "device/process.h"
 #include "distributed/agreement.h"
 #include "distributed/exchange.h"
+#include "distributed/job.h"
 #include "distributed/stand_ins.h"
 
 namespace foothill::bridge {
@@ -174,36 +174,17 @@ class Hccl final : public c10d::Backend {
   WorkPointer Start(OpType type, std::string description, const TensorVector& outputs,
                     std::function<WorkPointer()> transfer, std::function<void()> deliver) {
     auto work = c10::make_intrusive<PromisedWork>(getRank(), type, outputs);
-    const auto state = std::make_shared<at::ThreadLocalState>();
-    starter_.run([this, work, state, description = std::move(description), transfer = std::move(transfer),
-                  deliver = std::move(deliver)] {
-      const at::ThreadLocalStateGuard as_caller(*state);
-      WorkPointer started;
-      std::exception_ptr error;
-      try {
+    const auto job = std::make_shared<Job>();
+    std::tie(job->work, job->transfer, job->deliver) =
+        std::tuple(work, std::move(transfer), std::move(deliver));
+    starter_.run([this, job, description = std::move(description)] {
+      job->Attempt([&] {
         RequireAgreement(*gloo_, description);
-        started = transfer();
-      } catch (...) {
-        error = std::current_exception();
-      }
-      finishers_.run(
-          [work, state, started, error, deliver] { Finish(*work, *state, started, error, deliver); });
+        job->started = job->transfer();
+      });
+      finishers_.run([job] { job->Finish(); });
     });
     return Batched(std::move(work));
-  }
-
-  static void Finish(PromisedWork& work, const at::ThreadLocalState& state, const WorkPointer& started,
-                     std::exception_ptr error, const std::function<void()>& deliver) {
-    const at::ThreadLocalStateGuard as_caller(state);
-    try {
-      if (started) {
-        started->wait();
-        deliver();
-      }
-    } catch (...) {
-      error = std::current_exception();
-    }
-    error ? work.Fail(error) : work.Succeed();
   }
 
   WorkPointer Batched(WorkPointer work) {
@@ -231,7 +212,10 @@ void AddHcclBesideGloo(const c10::intrusive_ptr<c10d::ProcessGroup>& group) {
   group->setBackend(kNpu, c10d::ProcessGroup::BackendType::CUSTOM, hccl);
 }
 
-TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("add_hccl_beside_gloo", &AddHcclBesideGloo); }
+TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) {
+  library.def("add_hccl_beside_gloo", &AddHcclBesideGloo);
+  library.def("hccl_jobs", [] { return Job::Counted::live.load(); });
+}
 
 }  // namespace
 }  // namespace foothill::bridge
