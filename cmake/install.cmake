@@ -15,7 +15,15 @@ foreach(header IN LISTS operator_headers)
 endforeach()
 
 install(PROGRAMS ${package}/set_env.sh DESTINATION .)
-install(PROGRAMS ${package}/setenv.bash DESTINATION bin)
+install(PROGRAMS ${package}/setenv.bash ${package}/msprof DESTINATION bin)
+file(READ ${package}/variables.txt variables)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${package}/variables.txt)
+if(SKBUILD)
+  string(APPEND variables "# A wheel holds no links, so these stand in for folders such as x86_64-linux/lib64.\n"
+    "CPATH += include\nLIBRARY_PATH += lib64\n")
+endif()
+file(CONFIGURE OUTPUT ${generated}/variables.txt CONTENT "${variables}" @ONLY)
+install(FILES ${generated}/variables.txt DESTINATION share/foothill)
 
 install(EXPORT Foothill NAMESPACE Foothill:: FILE FoothillConfig.cmake DESTINATION lib64/cmake/Foothill)
 write_basic_package_version_file(${generated}/FoothillConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
@@ -32,5 +40,6 @@ install(FILES ${generated}/foothill.pc DESTINATION lib64/pkgconfig)
 
 # A wheel cannot hold links.
 if(NOT SKBUILD)
+  install(CODE "set(architecture ${CMAKE_SYSTEM_PROCESSOR})")
   install(SCRIPT ${package}/toolkit_paths.cmake)
 endif()

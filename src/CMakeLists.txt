@@ -18,7 +18,7 @@ set_source_files_properties(core/convert.cc core/slot_sums.cc ops/convolution/re
 
 foothill_add_library(ascendcl SOURCES ${ascendcl_sources} EXPORTS "acl*" "foothill*")
 target_compile_definitions(ascendcl PRIVATE FOOTHILL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(ascendcl PRIVATE foothill_core)
+target_link_libraries(ascendcl PRIVATE foothill_core ${CMAKE_DL_LIBS})
 
 foothill_add_library(nnopbase SOURCES ${nnopbase_sources} EXPORTS "acl*" "Acl*")
 foothill_add_library(opapi SOURCES ${operator_sources} EXPORTS "aclnn*")
@@ -48,6 +48,4 @@ foreach(name acl_op_compiler runtime ascend_hal)
   install(TARGETS foothill_${name} LIBRARY DESTINATION lib64)
 endforeach()
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
-  add_subdirectory(ascendc)
-endif()
+add_subdirectory(ascendc)

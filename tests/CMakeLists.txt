@@ -58,6 +58,7 @@ endif()
 
 add_subdirectory(cuda)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/ascendc/CMakeLists.txt)
-  add_subdirectory(ascendc)
+add_subdirectory(ascendc)
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(operator_projects)
 endif()

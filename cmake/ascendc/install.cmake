@@ -18,14 +18,22 @@ endfunction()
 
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/ascendc DESTINATION include)
 foreach(header kernel_operator.h tikicpulib.h kernel_tiling/kernel_tiling.h graph/tensor.h tiling/tiling_api.h
-    tiling/platform/platform_ascendc.h register/tilingdata_base.h register/op_def_registry.h)
+    tiling/platform/platform_ascendc.h register/tilingdata_base.h register/op_def_registry.h graph/types.h securec.h)
   foothill_install_forwarder(include/${header} include/ascendc/${header})
 endforeach()
 foreach(header kernel_common.h kernel_log.h kernel_operator_intf.h kernel_tensor.h kernel_tensor_impl.h
-    kernel_tpipe.h kernel_type.h kernel_utils.h lib/matmul_intf.h lib/matrix/matmul/matmul.h)
+    kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h lib/matmul_intf.h lib/matrix/matmul/matmul.h)
   foothill_install_forwarder(include/${header} include/ascendc/kernel_operator.h)
 endforeach()
-foothill_install_forwarder(include/register/op_impl_registry.h include/ascendc/register/op_def_registry.h)
+foreach(header register/op_def.h register/op_impl_registry.h register/device_op_impl_registry.h
+    exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/infer_shape_context.h exe_graph/runtime/runtime_attrs.h
+    exe_graph/runtime/shape.h exe_graph/runtime/tiling_context.h exe_graph/runtime/tiling_parse_context.h)
+  foothill_install_forwarder(include/${header} include/ascendc/register/op_def_registry.h)
+endforeach()
+foreach(header graph/ge_error_codes.h graph/utils/type_utils.h)
+  foothill_install_forwarder(include/${header} include/ascendc/graph/types.h)
+endforeach()
+foothill_install_forwarder(include/platform/platform_info.h include/ascendc/tiling/platform/platform_ascendc.h)
 foothill_install_forwarder(include/platform/platform_ascendc.h include/ascendc/tiling/platform/platform_ascendc.h)
 foreach(part compiler tools)
   foothill_install_forwarder(${part}/tikcpp/ascendc_kernel_cmake/ascendc.cmake share/foothill/ascendc/ascendc.cmake)

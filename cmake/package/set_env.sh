@@ -3,20 +3,15 @@
 foothill_root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE:-$0}")" >/dev/null && pwd)
 
 if [ -f "$foothill_root/lib64/libascendcl.so" ]; then
-  # Each client reads a different one of these.
-  export ASCEND_HOME_PATH="$foothill_root"
-  export ASCEND_TOOLKIT_HOME="$foothill_root"
-  export ASCEND_HOME="$foothill_root"
-  export ASCEND_INSTALL_PATH="$foothill_root"
-  export DDK_PATH="$foothill_root"
-  export NPU_HOST_LIB="$foothill_root/lib64"
-  export ASCEND_OPP_PATH="$foothill_root/opp"
-
-  export PATH="$foothill_root/bin${PATH:+:$PATH}"
-  export LD_LIBRARY_PATH="$foothill_root/lib64${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
-  export PKG_CONFIG_PATH="$foothill_root/lib64/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}"
-  export CMAKE_PREFIX_PATH="$foothill_root${CMAKE_PREFIX_PATH:+:$CMAKE_PREFIX_PATH}"
-  unset foothill_root
+  while read -r foothill_name foothill_sign foothill_value; do
+    foothill_value=$foothill_root${foothill_value:+/$foothill_value}
+    case $foothill_name$foothill_sign in
+      \#*) ;;
+      *+=) eval "export $foothill_name=\"\$foothill_value\${$foothill_name:+:\$$foothill_name}\"" ;;
+      *) export "$foothill_name=$foothill_value" ;;
+    esac
+  done <"$foothill_root/share/foothill/variables.txt"
+  unset foothill_root foothill_name foothill_sign foothill_value
 else
   echo "set_env.sh: cannot tell where Foothill is installed; source this file from bash or zsh," \
     "or from its own directory" >&2

@@ -2,7 +2,7 @@
 
 set(root "$ENV{DESTDIR}${CMAKE_INSTALL_PREFIX}")
 
-foreach(part acllib fwkacllib runtime)
+foreach(part acllib fwkacllib runtime ${architecture}-linux)
   file(MAKE_DIRECTORY "${root}/${part}")
   foreach(directory include lib64)
     file(CREATE_LINK "../${directory}" "${root}/${part}/${directory}" SYMBOLIC)
@@ -11,7 +11,7 @@ endforeach()
 
 file(MAKE_DIRECTORY "${root}/lib64/stub" "${root}/compiler" "${root}/opp")
 foreach(name ascendcl nnopbase opapi acl_op_compiler runtime ascend_hal tiling_api register platform graph_base
-    ascendalog foothill_core foothill_ascendc)
+    ascendalog exe_graph c_sec foothill_core foothill_ascendc)
   if(EXISTS "${root}/lib64/lib${name}.so")
     file(CREATE_LINK "../lib${name}.so" "${root}/lib64/stub/lib${name}.so" SYMBOLIC)
   endif()

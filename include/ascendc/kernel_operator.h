@@ -23,6 +23,7 @@
 #include "detail/copy.h"
 #include "detail/debug.h"
 #include "detail/elementwise.h"
+#include "detail/expressions.h"
 #include "detail/high_level.h"
 #include "detail/pipe.h"
 #include "detail/qualifiers.h"
@@ -31,6 +32,7 @@
 #include "detail/select.h"
 #include "detail/sort.h"
 #include "detail/sync.h"
+#include "detail/tensor_list.h"
 #include "detail/tiling_access.h"
 
 #define ASCEND_IS_AIV constexpr(true)
@@ -39,8 +41,6 @@
 #define ASCEND_IS_NOT_AIC constexpr(true)
 #define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
 #define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
-
-namespace tik2 = AscendC;  // NOLINT(misc-unused-alias-decls): the namespace's name in 2023.
 
 // Before C++20, g++ parses an unqualified `ReduceSum<float>(...)` only if it can already see a template of
 // that name. Define FOOTHILL_NO_GLOBAL_CALLS if one of these clashes with a class of yours.

@@ -5,6 +5,7 @@
 
 #include "detail/launch.h"
 #include "kernel_tiling/kernel_tiling.h"
+#include "securec.h"
 
 enum class KernelMode { MIX_MODE, AIC_MODE, AIV_MODE, MIX_AIC_1_1 };
 
@@ -20,8 +21,6 @@ void GmFree(void* pointer);
 inline void SetKernelMode(KernelMode) {}
 
 }  // namespace AscendC
-
-namespace tik2 = AscendC;  // NOLINT(misc-unused-alias-decls): the namespace's name in 2023.
 
 // NOLINTBEGIN(bugprone-macro-parentheses): parentheses round `kernel` would not survive a template's name.
 #define FOOTHILL_RUN_KERNEL(route, name, kernel, ...)                       \

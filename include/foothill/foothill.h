@@ -30,6 +30,12 @@ aclError foothillSetNumThreads(int32_t count);
  * own. */
 aclError foothillAcceptHostMemory(void);
 
+/* Tells the kernel checker that a framework's own allocation has `size` bytes, and `paddedSize` on the card.
+ * Kernels may reach into that padding, which is then neither read nor written. `owner` is for messages, and
+ * must last. */
+aclError foothillDeclareMemory(const void* pointer, size_t size, size_t paddedSize, const char* owner);
+aclError foothillForgetMemory(const void* pointer, size_t size);
+
 /* A stream for work that involves no device. Like the null stream it runs work on the caller, but it needs no
  * context, works in any forked child, and lets threads run side by side. It is never destroyed. */
 aclrtStream foothillGetHostStream(void);

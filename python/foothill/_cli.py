@@ -40,20 +40,11 @@ def _info() -> None:
 
 def _env() -> None:
     root = _native.prefix()
-    libraries = root / "lib64"
-    for name in ("ASCEND_HOME_PATH", "ASCEND_TOOLKIT_HOME", "ASCEND_HOME", "ASCEND_INSTALL_PATH", "DDK_PATH"):
-        print(f"export {name}={shlex.quote(str(root))}")
-    print(f"export NPU_HOST_LIB={shlex.quote(str(libraries))}")
-    search_paths = {
-        "PATH": root / "bin",
-        "CPATH": root / "include",
-        "LIBRARY_PATH": libraries,
-        "LD_LIBRARY_PATH": libraries,
-        "PKG_CONFIG_PATH": libraries / "pkgconfig",
-        "CMAKE_PREFIX_PATH": root,
-    }
-    for name, folder in search_paths.items():
-        print(f'export {name}={shlex.quote(str(folder))}"${{{name}:+:${name}}}"')
+    for line in (root / "share/foothill/variables.txt").read_text().splitlines():
+        if not line.startswith("#"):
+            name, sign, *folder = line.split()
+            rest = f'"${{{name}:+:${name}}}"' if sign == "+=" else ""
+            print(f"export {name}={shlex.quote(str(root.joinpath(*folder)))}{rest}")
 
 
 def _build() -> None:

@@ -1,4 +1,4 @@
-file(GLOB engine_sources CONFIGURE_DEPENDS calls/*.cc kernels/*.cc machine/*.cc)
+file(GLOB engine_sources CONFIGURE_DEPENDS calls/*.cc kernels/*.cc machine/*.cc operators/*.cc stable_abi.cc)
 foothill_add_library(foothill_ascendc SOURCES ${engine_sources} EXPORTS "_ZN8foothill7ascendc*" "_ZN7AscendC*")
 # Kernels reinterpret UB freely, and the library sees the same bytes under several types within one call.
 target_compile_options(foothill_ascendc PRIVATE -fvisibility=hidden -fno-strict-aliasing)
@@ -8,12 +8,13 @@ set_source_files_properties(kernels/plain_loops.cc PROPERTIES COMPILE_OPTIONS $<
 foothill_add_library(tiling_api SOURCES host/tiling_api.cc EXPORTS "_ZN7AscendC*")
 target_link_libraries(tiling_api PRIVATE foothill_core)
 
-# Tiling code links these by name; what it uses from them is inline in the headers.
-foreach(name register platform graph_base ascendalog)
+# Projects link these by name; what they use from them is inline in the headers.
+foreach(name register platform graph_base ascendalog exe_graph c_sec runtime_camodel pem_davinci)
   add_library(foothill_${name} SHARED ../api/link_only.c)
   set_target_properties(foothill_${name} PROPERTIES OUTPUT_NAME ${name})
   install(TARGETS foothill_${name} LIBRARY DESTINATION lib64)
 endforeach()
 
-add_subdirectory(${PROJECT_SOURCE_DIR}/tools/ascendc tools)
+add_subdirectory(compiler)
+add_subdirectory(opbuild)
 include(${PROJECT_SOURCE_DIR}/cmake/ascendc/install.cmake)

@@ -7,6 +7,7 @@
 #include "core/parallel.h"
 #include "plan/staging.h"
 #include "runtime/api_guard.h"
+#include "runtime/memory.h"
 
 namespace foothill {
 namespace {
@@ -123,6 +124,16 @@ Tensor Planner::Constant(const char* name, aclDataType dtype, const Dims& shape,
   return {name, {Operand::kConstants, offset, dtype}, Layout::Contiguous(shape)};
 }
 
+const void* Planner::CurrentAddress(const Tensor& argument) const {
+  const TensorDescriptor& tensor = *executor_->arguments[IndexOf(argument)].tensor;
+  const void* storage = tensor.storage;
+  Check(storage != nullptr, ACLNN_ERR_PARAM_NULLPTR, argument.name(),
+        " has a null data address, but its values are needed now");
+  CheckBounds(ACLNN_ERR_PARAM_INVALID, argument.name(), storage, tensor.geometry.first_byte,
+              tensor.geometry.end_byte);
+  return static_cast<const char*>(storage) + tensor.geometry.start.byte;
+}
+
 Tensor Planner::Updated(Tensor output) {
   output.keeps_values_ = true;
   return output;
@@ -188,11 +199,19 @@ Strip Planner::AsStrip(const Tensor& tensor) {
 
 Operand Planner::BookBytes(int64_t count, int64_t element_size, aclDataType dtype) {
   if (count == 0) return {};
+  executor_->scratch_bytes = RoundUp(executor_->scratch_bytes, Executor::kScratchAlignment);
   const Operand place{Operand::kWorkspace, executor_->scratch_bytes, dtype};
   Require(count <= (kMaxExtent - place.byte_offset) / element_size,
           "the workspace for these shapes would overflow");
   executor_->scratch_bytes += RoundUp(count * element_size, Executor::kScratchAlignment);
   return place;
+}
+
+Operand Planner::WorkspaceOfForeignKernel(int64_t bytes) {
+  const Operand workspace = BookBytes(bytes, 1, ACL_UINT8);
+  executor_->scratch_bytes = bytes;
+  executor_->is_foreign = true;
+  return workspace;
 }
 
 Executor::Step Planner::GpuStep(const char* name, const std::type_info& type, const void* plan) {

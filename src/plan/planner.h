@@ -102,6 +102,8 @@ class Planner {
   // Each row covers the last `row_rank` dimensions.
   Rows AsRows(const Tensor& tensor, int row_rank = 1);
   Strip AsStrip(const Tensor& tensor);
+  // Where an argument lies now, for the rare plan that depends on its values.
+  const void* CurrentAddress(const Tensor& argument) const;
   // Marks an output that the kernel also reads, or writes only in part.
   static Tensor Updated(Tensor output);
 
@@ -110,6 +112,10 @@ class Planner {
   Scratch<T> Book(int64_t count) {
     return {BookBytes(on_gpu() ? 0 : count, sizeof(T), DTypeOf<T>())};
   }
+
+  // For a kernel that is not Foothill's, before anything else is booked. It gets the caller's workspace
+  // pointer as it is, and whether its operands may overlap is its own affair.
+  Operand WorkspaceOfForeignKernel(int64_t bytes);
 
   // Kernels run in the order in which they are added. The name is what the log shows. The CUDA device
   // finds its own kernel by the type of the plan.

@@ -100,6 +100,7 @@ std::byte* PlaceScratch(const Executor& executor, const Arguments& arguments, vo
         " bytes are needed");
   CheckBounds(kInvalid, "workspace", workspace, 0, needed);
   CheckOnDevice(kInvalid, "workspace", workspace);
+  if (executor.is_foreign) return static_cast<std::byte*>(workspace);
   const Layout bytes{{needed}, {1}};
   for (const Placed& placed : arguments) {
     Check(!placed.is_accessed || !Overlap({reinterpret_cast<uintptr_t>(workspace), 1, &bytes}, placed.view()),
@@ -171,7 +172,7 @@ Task Bind(const std::shared_ptr<Executor>& executor, void* workspace, uint64_t w
     DropIfOverlapping(arguments[pair->first], arguments[pair->second]);
   bool writes_ordinary_memory = false;
   for (const Placed& placed : arguments) writes_ordinary_memory |= CheckAddress(placed);
-  CheckOverlaps(*executor, arguments);
+  if (!executor->is_foreign) CheckOverlaps(*executor, arguments);
 
   std::byte* scratch = PlaceScratch(*executor, arguments, workspace, workspace_size);
   Frame::Addresses addresses = {scratch, executor->constants ? executor->constants->data() : nullptr};

@@ -41,7 +41,9 @@ struct Executor {
   Executor() {}  // NOLINT(modernize-use-equals-default): with that, make_shared would first zero it.
 
   // Includes room to align the caller's pointer.
-  uint64_t WorkspaceSize() const { return scratch_bytes > 0 ? scratch_bytes + kScratchAlignment : 0; }
+  uint64_t WorkspaceSize() const {
+    return scratch_bytes + (scratch_bytes > 0 && !is_foreign ? kScratchAlignment : 0);
+  }
 
   // Gives an argument new storage.
   void Rebind(const aclTensor* handle, void* storage) const;
@@ -54,6 +56,7 @@ struct Executor {
   std::shared_ptr<std::vector<std::byte>> constants;
   boost::container::small_vector<Step, 2> steps;
   int64_t scratch_bytes = 0;
+  bool is_foreign = false;  // see Planner::WorkspaceOfForeignKernel
   std::atomic<bool> repeatable = false;
 };
 

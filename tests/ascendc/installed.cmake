@@ -51,4 +51,3 @@ expect_compile_error("${prelude}void f(LocalTensor<half> t) { Mmad(t, t, t, {16,
 expect_compile_error("${prelude}TQue<TPosition::A1, 1> queue;" "cube \\(matrix\\)")
 expect_compile_error("${prelude}using A = MatmulType<TPosition::GM, CubeFormat::ND, half>; matmul::Matmul<A, A, A> m;"
   "cube \\(matrix\\)")
-expect_compile_error("#include \"register/op_def_registry.h\"" "operator-project registry")

@@ -21,6 +21,26 @@ TEST(Rewriter, LeavesOtherCodeAlone) {
   EXPECT_EQ(Rewrite(source).source, source);
 }
 
+TEST(Rewriter, EmptiesOnlyTheBranchesThatElementTypesRuleOut) {
+  const auto settled = [](const std::string& condition) {
+    const std::string head = "if constexpr (" + condition + ")";
+    std::string rest =
+        Rewrite(head + " { a(); } else if (x) b(); else { c(); } d();").source.substr(head.size());
+    std::erase(rest, ' ');
+    return rest;
+  };
+  const std::string same = "std::is_same_v<half, half>", other = "AscendC::IsSameType<float, int8_t>::value";
+  for (const std::string& condition : {same, "!" + other, other + "||" + same,
+                                       same + "||" + same + "&&" + other, "!(" + same + "&&" + other + ")"})
+    EXPECT_EQ(settled(condition), "{a();}else{}d();") << condition;
+  for (const std::string& condition :
+       {other, "(" + same + "||" + same + ")&&" + other, "!" + same + "||" + other})
+    EXPECT_EQ(settled(condition), "{}elseif(x)b();else{c();}d();") << condition;
+  for (const std::string& condition : {"T&&" + same, "flag||" + other, std::string("std::is_same_v<U, half>"),
+                                       std::string("is_same_v<int, int32_t>"), "my_" + same.substr(5)})
+    EXPECT_EQ(settled(condition), "{a();}elseif(x)b();else{c();}d();") << condition;
+}
+
 TEST(Rewriter, WritesHeadersForPlainKernelsOnly) {
   const auto headers =
       Rewrite(

@@ -23,7 +23,11 @@ for library in ascendcl nnopbase opapi; do
 done | sort >exported
 sort "$here/exported_symbols.txt" | comm -23 - exported | diff /dev/null -
 
-echo "They export exactly what the headers declare"
+for library in foothill_ascendc tiling_api; do
+  nm -D --defined-only "$root/lib64/lib$library.so" | awk -v library=$library '{ print library, $3 }'
+done | sort | comm -13 - <(sort "$here/kernel_symbols.txt") | diff /dev/null -
+
+echo "The C libraries export exactly what the headers declare"
 printf '#include "%s"\n' "${headers[@]}" | "$CC" -E -P -I"$root/include" -x c - |
   grep -oE '\b(acl|Acl|foothill)\w+ *\(' | tr -d ' (' | sort -u | diff -u - <(cut -d ' ' -f 2 exported | sort)
 

@@ -7,6 +7,14 @@ if(NOT TARGET host_intf_pub)
   set_target_properties(host_intf_pub PROPERTIES INTERFACE_LINK_LIBRARIES ascendcl)
 endif()
 
+function(foothill_compile_as_cxx)
+  foreach(source IN LISTS ARGN)
+    if(source MATCHES "\\.(asc|cce)$")
+      set_source_files_properties("${source}" PROPERTIES LANGUAGE CXX)
+    endif()
+  endforeach()
+endfunction()
+
 # ascendc_library(name [STATIC|SHARED] sources...)
 function(ascendc_library name)
   cmake_parse_arguments(arg "STATIC;SHARED" "" "" ${ARGN})
@@ -23,11 +31,7 @@ function(ascendc_library name)
 
   # The sources are compiled apart from the library, so that the launch headers, which compiling them writes,
   # exist before anything that links the library is compiled.
-  foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
-    if(source MATCHES "\\.(asc|cce)$")
-      set_source_files_properties("${source}" PROPERTIES LANGUAGE CXX)
-    endif()
-  endforeach()
+  foothill_compile_as_cxx(${arg_UNPARSED_ARGUMENTS})
   add_library(${objects} OBJECT ${arg_UNPARSED_ARGUMENTS})
   target_link_libraries(${objects} PRIVATE Foothill::kernel)
   target_include_directories(${objects} PRIVATE $<TARGET_PROPERTY:${name},INCLUDE_DIRECTORIES>)
@@ -54,6 +58,18 @@ function(ascendc_library name)
   endif()
   install(TARGETS ${name} LIBRARY DESTINATION lib ARCHIVE DESTINATION lib)
   install(DIRECTORY "${headers}" DESTINATION include)
+endfunction()
+
+# ascendc_fatbin_library(name sources...)
+# The kernels as one file for aclrtBinaryLoadFromFile, installed as fatbin/<name>/<name>.o.
+function(ascendc_fatbin_library name)
+  foothill_compile_as_cxx(${ARGN})
+  add_library(${name} MODULE ${ARGN})
+  set(launcher "${FOOTHILL_ROOT}/bin/foothill-ascendc" --binary)
+  set_target_properties(${name} PROPERTIES PREFIX "" SUFFIX .o CXX_COMPILER_LAUNCHER "${launcher}"
+    LINK_LIBRARIES Foothill::kernel LIBRARY_OUTPUT_DIRECTORY "${CMAKE_BINARY_DIR}/fatbin/${name}"
+    INSTALL_RPATH "${FOOTHILL_ROOT}/lib64")
+  install(TARGETS ${name} LIBRARY DESTINATION fatbin/${name})
 endfunction()
 
 function(ascendc_compile_definitions name)

@@ -4,7 +4,7 @@ get_filename_component(FOOTHILL_ROOT "${CMAKE_CURRENT_LIST_DIR}/../../.." ABSOLU
 set(FOOTHILL_ROOT "${FOOTHILL_ROOT}" CACHE INTERNAL "Where Foothill is installed")
 
 # Projects link these by their bare names.
-foreach(foothill_library ascendcl foothill_ascendc tiling_api register platform graph_base ascendalog)
+foreach(foothill_library ascendcl foothill_ascendc tiling_api register platform graph_base ascendalog exe_graph c_sec)
   if(NOT TARGET ${foothill_library})
     add_library(${foothill_library} SHARED IMPORTED GLOBAL)
     set_target_properties(${foothill_library} PROPERTIES

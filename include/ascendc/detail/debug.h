@@ -62,6 +62,12 @@ void DumpTensor(const Tensor<T>& tensor, uint32_t tag, int64_t count, const Shap
                       shaped ? shape.shape[shape.shapeDim - 1] : 0);
 }
 
+template <class T, template <class> class Tensor>
+void DumpAccChkPoint(const Tensor<T>& tensor, uint32_t tag, int64_t offset, int64_t count,
+                     FOOTHILL_CALL_SITE) {
+  engine_::DumpTensor({"DumpAccChkPoint", site}, tensor[offset].view, engine_::kTypeOf<T>, tag, count, 0);
+}
+
 inline void Trap(FOOTHILL_CALL_SITE) { engine_::Assertion{{"Trap", site}, "the kernel trapped"}(false); }
 
 }  // namespace AscendC
@@ -75,7 +81,10 @@ using AscendC::PRINTF;
 #undef assert
 #define assert(...) FOOTHILL_ASSERTION("assert", #__VA_ARGS__)(__VA_ARGS__)
 #define ascendc_assert(...) FOOTHILL_ASSERTION("ascendc_assert", #__VA_ARGS__)(__VA_ARGS__)
-#ifndef ASSERT
+// An operator's build has no ASSERT on the card, and kernels that lack the semicolon before one rely on that.
+#if !defined(ASSERT) && defined(FOOTHILL_OPERATOR_KERNEL)
+#define ASSERT(...)
+#elif !defined(ASSERT)
 #define ASSERT(...) FOOTHILL_ASSERTION("ASSERT", #__VA_ARGS__)(__VA_ARGS__)
 #endif
 // What follows the condition is a block of logging code. It is quoted in the message, not run.

@@ -1,5 +1,6 @@
 // What libfoothill_ascendc.so does for the public templates. All checks and arithmetic are behind these
 // functions, so kernels compile quickly and run as fast at -O0. No standard library type crosses here.
+// Compiled kernels depend on every name, number and layout, so only add; src/ascendc/stable_abi.cc pins them.
 #pragma once
 
 #include "../kernel_tiling/kernel_tiling.h"
@@ -13,6 +14,8 @@ namespace foothill::ascendc {
 int64_t BlockIndex();
 int64_t BlockCount();
 uint64_t TilingKey();
+bool TilingKeyIs(const Call& call, uint64_t key);
+int64_t SystemCycle();
 uint8_t*& SystemWorkspace();
 void WarnFieldWraps(const CallSite& site, int64_t value, uint64_t kept, int bits);
 
@@ -113,13 +116,11 @@ enum class Op : uint8_t {
   kFusedMulAdd,  // a * d + b
   kAbs,
   kRelu,
-  // Floats only.
   kExp,
   kLn,
   kSqrt,
   kRsqrt,
   kReciprocal,
-  // On the bits of any type.
   kAnd,
   kOr,
   kXor,
@@ -156,6 +157,7 @@ enum class Function : uint8_t {
   kFrac,
   kPower,
   kSwiGlu,
+  kFmod,
 };
 
 void SetMaskMode(const Call& call, AscendC::MaskMode mode);
@@ -183,6 +185,7 @@ uint64_t GatherMask(const Call& call, const LocalView& dst, const Operand& src, 
                     bool counted, int64_t count, int64_t repeats);
 void Gather(const Call& call, const Lanes& lanes, const Operand& dst, const LocalView& src,
             const LocalView& offsets, int64_t base);
+void TransposeSquare(const Call& call, const Operand& dst, const LocalView& src);
 void BroadcastToBlocks(const Call& call, const Operand& dst, const LocalView& src, int64_t repeats);
 
 enum class Reduction : uint8_t { kSum, kMax, kMin };
@@ -235,6 +238,13 @@ void ReduceAxis(const Call& call, Reduction reduction, const LocalView& dst, con
                 const Rows& rows, bool across_rows);
 void SoftMax(const Call& call, const Operand& dst, const Operand& sum, const Operand& max,
              const LocalView& src, const Rows& rows);
+// `last_row`, unless it is null, gets a copy of the result's.
+void RunningSum(const Call& call, const Operand& dst, const LocalView* last_row, const LocalView& src,
+                const Rows& rows, bool across_rows);
+void PadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows,
+             const Padding& padding);
+void UnpadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows, int64_t left,
+               int64_t right);
 // Layer norm, or RMS norm when there is no mean.
 void RowNorm(const Call& call, const NormOperands& operands, const Rows& rows);
 void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTiling& tiling,
@@ -249,6 +259,14 @@ void ReleaseEventId(const Call& call, int event, int64_t id);
 void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch, int64_t cores);
 void CoreFlag(const Call& call, bool raise, const GlobalView& flags, const LocalView& scratch, int64_t core,
               int64_t event);
+struct Group {
+  const void* address;  // It names the barrier.
+  int64_t arrivers;
+  int64_t waiters;
+};
+void ArriveAtGroup(const Call& call, const Group& group, int64_t arriver);
+// Until every arriver has come `times` times.
+void WaitForGroup(const Call& call, const Group& group, int64_t waiter, int64_t times);
 void RefreshCache(const Call& call, const GlobalView& view);
 
 // ---- Debugging

@@ -40,6 +40,9 @@ enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
 enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF };
+enum class PipeMode : uint8_t { SCALAR_MODE, MTE3_MODE };
+
 // The value is 8 * from + to, in pipe_t numbers.
 enum class HardEvent : uint8_t {
   S_V = 8 * PIPE_S + PIPE_V,
@@ -76,10 +79,13 @@ inline constexpr int32_t B16_DATA_NUM_PER_REPEAT = 128;
 inline constexpr int32_t B32_BYTE_SIZE = 4;
 inline constexpr int32_t B32_DATA_NUM_PER_BLOCK = 8;
 inline constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
+inline constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
 inline constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;
+inline constexpr int32_t TWO = 2;
+inline constexpr float PI = 3.14159265F;
 inline constexpr uint32_t TOTAL_UB_SIZE = foothill::ascendc::kUbBytes;
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;

@@ -164,3 +164,8 @@ namespace AscendC {
 // The underscore keeps it clear of the names of kernels that say `using namespace AscendC`.
 namespace engine_ = ::foothill::ascendc;
 }  // namespace AscendC
+
+// The namespace's name in 2023. It is no alias, because kernels reopen it.
+namespace tik2 {
+using namespace AscendC;
+}

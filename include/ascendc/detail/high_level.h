@@ -151,12 +151,60 @@ FOOTHILL_BROADCAST(BroadCast)
 FOOTHILL_BROADCAST(Broadcast)
 #undef FOOTHILL_BROADCAST
 
-template <class T>
-void ArithProgression(const LocalTensor<T>& dst, engine_::NotDeduced<T> first, engine_::NotDeduced<T> step,
-                      int64_t count, FOOTHILL_CALL_SITE) {
-  engine_::Progression({"ArithProgression", site}, engine_::Count(count), engine_::OperandOf(dst),
-                       engine_::ScalarOf(first), engine_::ScalarOf(step));
-}
+#define FOOTHILL_PROGRESSION(Name)                                                                \
+  template <class T>                                                                              \
+  void Name(const LocalTensor<T>& dst, engine_::NotDeduced<T> first, engine_::NotDeduced<T> step, \
+            int64_t count, FOOTHILL_CALL_SITE) {                                                  \
+    engine_::Progression({#Name, site}, engine_::Count(count), engine_::OperandOf(dst),           \
+                         engine_::ScalarOf(first), engine_::ScalarOf(step));                      \
+  }
+FOOTHILL_PROGRESSION(ArithProgression)
+FOOTHILL_PROGRESSION(Arange)
+#undef FOOTHILL_PROGRESSION
+
+#define FOOTHILL_FMOD(Name, temporary, Tmp)                                                                 \
+  template <class T, bool isReuseSource = false>                                                            \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1,              \
+            FOOTHILL_TMP_PARAMETER Tmp engine_::OptionalCount count = {}, FOOTHILL_CALL_SITE) {             \
+    engine_::CheckTemporary({#Name, site}, temporary);                                                      \
+    engine_::ApplyFunction({#Name, site}, engine_::Function::kFmod, count.Or(src0.GetSize()),               \
+                           engine_::OperandOf(dst), engine_::OperandOf(src0), engine_::OperandOf(src1), 0); \
+  }
+FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FMOD, Fmod)
+#undef FOOTHILL_FMOD
+
+#define FOOTHILL_CUMSUM(Name, temporary, Tmp)                                                    \
+  template <class T, const CumSumConfig& config = defaultCumSumConfig>                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src, \
+            FOOTHILL_TMP_PARAMETER Tmp const CumSumInfo& info, FOOTHILL_CALL_SITE) {             \
+    engine_::CheckTemporary({#Name, site}, temporary);                                           \
+    engine_::RunningSum({#Name, site}, engine_::OperandOf(dst),                                  \
+                        config.outputLastRow ? &lastRow.view : nullptr, src.view,                \
+                        {info.outter, info.inner, info.inner}, !config.isLastAxis);              \
+  }
+FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_CUMSUM, CumSum)
+#undef FOOTHILL_CUMSUM
+
+#define FOOTHILL_PAD(Name, temporary, Tmp)                                                            \
+  template <class T>                                                                                  \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const PadParams& params,            \
+            FOOTHILL_TMP_PARAMETER Tmp const PadTiling& tiling, FOOTHILL_CALL_SITE) {                 \
+    engine_::CheckTemporary({#Name, site}, temporary);                                                \
+    engine_::PadRows(                                                                                 \
+        {#Name, site}, engine_::OperandOf(dst), src.view,                                             \
+        {tiling.srcHeight, tiling.srcOriWidth, tiling.srcWidth},                                      \
+        {true, params.leftPad, params.rightPad, engine_::ScalarOf(static_cast<T>(params.padValue))}); \
+  }                                                                                                   \
+  template <class T>                                                                                  \
+  void Un##Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const UnPadParams& params,      \
+                FOOTHILL_TMP_PARAMETER Tmp const UnPadTiling& tiling, FOOTHILL_CALL_SITE) {           \
+    engine_::CheckTemporary({"Un" #Name, site}, temporary);                                           \
+    engine_::UnpadRows({"Un" #Name, site}, engine_::OperandOf(dst), src.view,                         \
+                       {tiling.srcHeight, tiling.srcWidth, tiling.srcWidth}, params.leftPad,          \
+                       params.rightPad);                                                              \
+  }
+FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_PAD, Pad)
+#undef FOOTHILL_PAD
 
 #define FOOTHILL_SOFTMAX(Name, temporary, Tmp)                                                          \
   template <class T, bool isReuseSource = false, bool isBasicBlock = false>                             \

@@ -1,9 +1,11 @@
-// The three launch routes end here: arguments are converted, copied and handed to the library with the
+// The launch routes end here: arguments are converted, copied and handed to the library with the
 // kernel.
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
+#include "binary_launch.h"
 #include "handles.h"
 #include "host_argument.h"
 #include "qualifiers.h"
@@ -15,6 +17,7 @@ enum class Route : uint8_t {
   kTry,       // Runs now and returns the status.
   kStub,      // Queued. A bad blockDim is refused at once.
   kChevrons,  // Queued. A bad blockDim fails the next synchronisation.
+  kBinary,    // As kStub.
 };
 
 struct LaunchConfig {
@@ -37,6 +40,8 @@ struct BoundKernel {
 #pragma GCC visibility push(default)
 uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel);
 uint32_t RefuseArgument(const LaunchConfig& config, int position);
+uint32_t CheckArgumentSizes(const LaunchConfig& config, const BinaryLaunch& launch, const size_t* sizes,
+                            size_t count);
 void SetTilingKey(uint64_t key);
 #pragma GCC visibility pop
 
@@ -100,6 +105,20 @@ uint32_t ConvertAndBind(const LaunchConfig& config, void (*kernel)(Parameters...
     if (!usable[position]) return RefuseArgument(config, position);
   }
   return Bind(config, kernel, Convert<std::decay_t<Parameters>>(arguments)...);
+}
+
+template <class... Parameters, size_t... kIndices>
+uint32_t BindFromBytes(const LaunchConfig& config, void (*kernel)(Parameters...),
+                       [[maybe_unused]] const void* const* arguments, std::index_sequence<kIndices...>) {
+  return Bind(config, kernel, *static_cast<const std::decay_t<Parameters>*>(arguments[kIndices])...);
+}
+
+template <class... Parameters>
+uint32_t LaunchFromBinary(const char* name, void (*kernel)(Parameters...), const BinaryLaunch& launch) {
+  const LaunchConfig config{name, Route::kBinary, launch.block_dim, launch.stream};
+  const size_t sizes[] = {sizeof(std::decay_t<Parameters>)..., 0};
+  if (const uint32_t status = CheckArgumentSizes(config, launch, sizes, sizeof...(Parameters))) return status;
+  return BindFromBytes(config, kernel, launch.arguments, std::index_sequence_for<Parameters...>());
 }
 
 // Finds the one function that a kernel's name stands for, if there is just one and the arguments fit it.

@@ -160,6 +160,29 @@ struct SumParams {
   uint32_t n = 0;
 };
 
+struct CumSumConfig {
+  bool isLastAxis = true;
+  bool isReuseSource = false;
+  bool outputLastRow = false;
+};
+inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
+
+struct CumSumInfo {
+  uint32_t outter = 0;
+  uint32_t inner = 0;
+};
+
+struct PadParams {
+  uint16_t leftPad = 0;
+  uint16_t rightPad = 0;
+  int32_t padValue = 0;
+};
+
+struct UnPadParams {
+  uint16_t leftPad = 0;
+  uint16_t rightPad = 0;
+};
+
 struct SoftMaxShapeInfo {
   uint32_t srcM = 0;
   uint32_t srcK = 0;

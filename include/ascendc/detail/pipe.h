@@ -202,6 +202,36 @@ inline TPipe* GetTPipePtr(FOOTHILL_CALL_SITE) {
   return static_cast<TPipe*>(engine_::CurrentPipe({"GetTPipePtr", site}));
 }
 
+// Hands out UB from its start, for kernels that have no TPipe.
+template <Hardware memory = Hardware::UB>
+class LocalMemAllocator {
+  static_assert(memory == Hardware::UB, FOOTHILL_NO_CUBE);
+
+ public:
+  template <TPosition pos, class T>
+  LocalTensor<T> Alloc(int64_t elements, FOOTHILL_CALL_SITE) {
+    const LocalTensor<T> tensor(pos, next_, elements, site);
+    next_ += engine_::RoundUpToBlock((elements * engine_::kBitsOf<T> + 7) / 8);
+    return tensor;
+  }
+  template <TPosition pos, class T, int64_t elements>
+  LocalTensor<T> Alloc(FOOTHILL_CALL_SITE) {
+    return Alloc<pos, T>(elements, site);
+  }
+  template <class T>
+  LocalTensor<T> Alloc(int64_t elements, FOOTHILL_CALL_SITE) {
+    return Alloc<TPosition::VECCALC, T>(elements, site);
+  }
+  template <class T, int64_t elements>
+  LocalTensor<T> Alloc(FOOTHILL_CALL_SITE) {
+    return Alloc<T>(elements, site);
+  }
+  uint32_t GetCurAddr() const { return static_cast<uint32_t>(next_); }
+
+ private:
+  int64_t next_ = 0;
+};
+
 // Lends the UB that InitBuffer has not handed out.
 template <class T, TPosition pos>
 bool PopStackBuffer(LocalTensor<T>& tensor, FOOTHILL_CALL_SITE) {

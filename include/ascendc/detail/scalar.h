@@ -1,9 +1,9 @@
-// Scalar helpers that kernels use with no include. This avoids <cmath> and <cstdlib>, whose names (erf, div)
-// kernels may take. The empty parameter packs let a kernel's own helper of the same name win overloading.
+// Scalar helpers that kernels use with no include. This avoids <cmath>, <cstdlib> and <climits>, whose names
+// (erf, div, INT_MAX) kernels may take. The empty parameter packs let a kernel's own helper of the same name
+// win overloading.
 #pragma once
 
 #include <cfloat>
-#include <climits>
 #include <limits>
 #include <type_traits>
 
@@ -51,6 +51,15 @@ auto sqrt(T value, None...) {
   }
 }
 
+template <class... None>
+constexpr uint64_t sbitset0(uint64_t bits, int64_t index, None...) {
+  return bits & ~(uint64_t{1} << (index & 63));
+}
+template <class... None>
+constexpr uint64_t sbitset1(uint64_t bits, int64_t index, None...) {
+  return bits | uint64_t{1} << (index & 63);
+}
+
 #ifndef likely
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #endif
@@ -74,6 +83,17 @@ template <class A, class B, class... None>
 constexpr foothill::ascendc::Promoted<A, B, None...> AlignUp(A value, B alignment, None...) {
   return static_cast<int64_t>(AscendC::DivCeil(value, alignment)) * static_cast<int64_t>(alignment);
 }
+
+// The position of the lowest bit that equals `bit`, or -1.
+template <int bit>
+constexpr int64_t ScalarGetSFFValue(uint64_t value) {
+  return __builtin_ffsll(static_cast<long long>(bit != 0 ? value : ~value)) - 1;
+}
+template <int bit>
+constexpr int64_t ScalarGetCountOfValue(uint64_t value) {
+  return __builtin_popcountll(bit != 0 ? value : ~value);
+}
+constexpr int64_t ScalarCountLeadingZero(uint64_t value) { return value == 0 ? 64 : __builtin_clzll(value); }
 
 constexpr float ToFloat(bfloat16_t value) { return value; }
 constexpr bfloat16_t ToBfloat16(float value) { return value; }

@@ -101,6 +101,12 @@ void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTen
                   src.view, byteOffsets.view, base);
 }
 
+// Of one matrix of 16 by 16.
+template <class T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, FOOTHILL_CALL_SITE) {
+  engine_::TransposeSquare({"Transpose", site}, engine_::OperandOf(dst), src.view);
+}
+
 template <class T>
 void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, int64_t repeatTimes,
           const BrcbRepeatParams& params, FOOTHILL_CALL_SITE) {

@@ -19,6 +19,11 @@ inline int64_t GetSubBlockIdx() { return 0; }
 inline int64_t GetSubBlockNum() { return 1; }
 inline int64_t GetTaskRation() { return 1; }
 
+// In ticks of 20 ns.
+inline int64_t GetSystemCycle() { return engine_::SystemCycle(); }
+// A core starts in the state that this would set.
+inline void InitSocState() {}
+
 template <class T>
 uint8_t* ParamOffset(uint8_t* gm, int64_t elementsPerCore) {
   return gm + GetBlockIdx() * elementsPerCore * static_cast<int64_t>(sizeof(T));
@@ -78,6 +83,28 @@ void IBWait(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int
             int64_t eventId, FOOTHILL_CALL_SITE) {
   engine_::CoreFlag({"IBWait", site}, false, gm.view, ub.view, blockIdx, eventId);
 }
+
+// Some cores arrive and go on, and others wait until all of those have.
+template <PipeMode mode>
+class GroupBarrier {
+ public:
+  GroupBarrier(const uint8_t* workspace, int64_t arriveSize, int64_t waitSize)
+      : group_{workspace, arriveSize, waitSize} {}
+
+  void Arrive(int64_t index, FOOTHILL_CALL_SITE) const {
+    engine_::ArriveAtGroup({"GroupBarrier::Arrive", site}, group_, index);
+  }
+  void Wait(int64_t index, FOOTHILL_CALL_SITE) {
+    engine_::WaitForGroup({"GroupBarrier::Wait", site}, group_, index, ++waits_);
+  }
+  uint64_t GetWorkspaceLen() const {
+    return 512 * (group_.arrivers > group_.waiters ? group_.arrivers : group_.waiters);
+  }
+
+ private:
+  engine_::Group group_;
+  int64_t waits_ = 0;
+};
 
 }  // namespace AscendC
 

@@ -39,6 +39,9 @@ constexpr int64_t NibblesIn(uint64_t elements) {
   return static_cast<int64_t>(elements < kLimit ? elements : kLimit) * (kBitsOf<T> / 4);
 }
 
+template <class T, class Kind>
+struct Expression;
+
 }  // namespace foothill::ascendc
 
 namespace AscendC {
@@ -53,6 +56,13 @@ class LocalTensor {
   LocalTensor(TPosition position, int64_t byteOffset, int64_t elements, FOOTHILL_CALL_SITE)
       : view(engine_::PlaceTensor({"LocalTensor", site}, position, byteOffset, elements,
                                   engine_::kBitsOf<T>)) {}
+
+  // `z = x + y` writes into z's memory; see expressions.h.
+  template <class U, class Kind>
+  const LocalTensor& operator=(const engine_::Expression<U, Kind>& expression) const {
+    expression.WriteTo(*this);
+    return *this;
+  }
 
   LocalTensor operator[](int64_t offset) const {
     LocalTensor rest = *this;
@@ -131,7 +141,10 @@ class GlobalTensor {
   template <CacheRwMode = CacheRwMode::RW>
   void SetL2CacheHint(CacheMode) const {}
 
-  engine_::GlobalView view;
+  union {
+    engine_::GlobalView view = {};
+    T* address_;  // The view's first member, under the name by which kernels read it.
+  };
 };
 
 }  // namespace AscendC

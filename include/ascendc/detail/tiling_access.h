@@ -43,14 +43,18 @@ Tiling LoadTiling(const void* source, size_t offset, FOOTHILL_CALL_SITE) {
 // NOLINTEND(bugprone-macro-parentheses)
 
 #ifndef TILING_KEY_IS
-#ifdef TILING_KEY_VAR
+#if defined(FOOTHILL_OPERATOR_KERNEL)
+#define TILING_KEY_IS(key)           \
+  (::foothill::ascendc::TilingKeyIs( \
+      {"TILING_KEY_IS", ::foothill::ascendc::CallSite::Here(__FILE__, __LINE__)}, key))
+#elif defined(TILING_KEY_VAR)
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #else
 #define TILING_KEY_IS(key) (::foothill::ascendc::TilingKey() == static_cast<uint64_t>(key))
 #endif
 #endif
 
-// In an operator project the build gives the kernel its host's tiling structs. Here, these two options do.
+// foothill-opbuild gives a kernel its host's tiling structs. Elsewhere, these two options do.
 #ifdef FOOTHILL_TILING_HEADER
 #include FOOTHILL_TILING_HEADER
 namespace optiling {}
@@ -61,5 +65,5 @@ using namespace optiling;
 #undef REGISTER_TILING_DEFAULT
 #define REGISTER_TILING_DEFAULT(Struct) static_assert(sizeof(Struct) > 0)
 #elif defined(FOOTHILL_TILING_HEADER)
-using FoothillDefaultTiling = decltype(FoothillRegisteredTiling(std::true_type()));
+using FoothillDefaultTiling = decltype(FoothillRegisteredTiling(std::true_type(), {}));
 #endif

@@ -7,11 +7,9 @@
 #include <utility>
 #include <vector>
 
-namespace ge {
+#include "types.h"
 
-using graphStatus = uint32_t;
-constexpr graphStatus GRAPH_SUCCESS = 0;
-constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
+namespace ge {
 
 class Shape {
  public:

@@ -6,6 +6,10 @@
 #include <cstdio>
 #include <type_traits>
 
+#ifdef FOOTHILL_OPERATOR_HOST
+#include "../detail/tiling_fields.h"
+#endif
+
 namespace foothill {
 namespace ascendc {
 
@@ -29,38 +33,67 @@ constexpr bool EndsInKey(const char* op, bool in_key = false) {
   return *op == 0 ? in_key : EndsInKey(op + 1, *op == '_' || (in_key && *op >= '0' && *op <= '9'));
 }
 
+template <class Struct>
+struct TilingTag {};
+
 }  // namespace ascendc
 }  // namespace foothill
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and declared names.
+#ifdef FOOTHILL_OPERATOR_HOST
+// The operators of a project often give their structs one name, so the linker must find no members to merge.
+#define FOOTHILL_TILING_MEMBER __attribute__((always_inline))
+#define FOOTHILL_TILING_HOST_MEMBERS(Struct)                   \
+  FOOTHILL_TILING_MEMBER Struct() = default;                   \
+  static const char* FoothillName() { return #Struct; }        \
+  bool SaveToBuffer(::gert::TilingData*, size_t) const {       \
+    return ::foothill::ascendc::WarnOfMissingGetData(#Struct); \
+  }
+#define FOOTHILL_TILING_INITIAL(Type, field, count) \
+  ::foothill::ascendc::InitialField<Type>({FoothillName(), __FILE__, #Type, #field, count})
+#define FOOTHILL_TILING_REGISTER(Op, Struct)  \
+  static const bool foothill_tiling_of_##Op = \
+      ::foothill::ascendc::TilingRegistration::Add(#Op, #Struct, [] { Struct(); });
+#else
+#define FOOTHILL_TILING_MEMBER
+#define FOOTHILL_TILING_HOST_MEMBERS(Struct)
+#define FOOTHILL_TILING_INITIAL(Type, field, count)
+#define FOOTHILL_TILING_REGISTER(Op, Struct)
+#endif
+
 #define BEGIN_TILING_DATA_DEF(Struct)                                                          \
   struct Struct {                                                                              \
-    size_t GetDataSize() const { return sizeof(Struct); }                                      \
-    bool SaveToBuffer(void* buffer, size_t capacity) const {                                   \
+    FOOTHILL_TILING_HOST_MEMBERS(Struct)                                                       \
+    FOOTHILL_TILING_MEMBER size_t GetDataSize() const { return sizeof(Struct); }               \
+    FOOTHILL_TILING_MEMBER bool SaveToBuffer(void* buffer, size_t capacity) const {            \
       return ::foothill::ascendc::SaveTiling(#Struct, this, sizeof(Struct), buffer, capacity); \
     }
 
-#define TILING_DATA_FIELD_DEF(Type, field)                          \
-  void set_##field(Type foothill_value) { field = foothill_value; } \
-  Type get_##field() const { return field; }                        \
-  Type field = {};
+#define TILING_DATA_FIELD_DEF(Type, field)                                                 \
+  FOOTHILL_TILING_MEMBER void set_##field(Type foothill_value) { field = foothill_value; } \
+  FOOTHILL_TILING_MEMBER Type get_##field() const { return field; }                        \
+  Type field = {FOOTHILL_TILING_INITIAL(Type, field, 0)};
 
-#define TILING_DATA_FIELD_DEF_ARR(Type, count, field)         \
-  void set_##field(const Type* foothill_values) {             \
-    __builtin_memmove(field, foothill_values, sizeof(field)); \
-  }                                                           \
-  Type* get_##field() { return field; }                       \
-  const Type* get_##field() const { return field; }           \
-  Type field[count] = {};
+#define TILING_DATA_FIELD_DEF_ARR(Type, count, field)                      \
+  FOOTHILL_TILING_MEMBER void set_##field(const Type* foothill_values) {   \
+    __builtin_memmove(field, foothill_values, sizeof(field));              \
+  }                                                                        \
+  FOOTHILL_TILING_MEMBER Type* get_##field() { return field; }             \
+  FOOTHILL_TILING_MEMBER const Type* get_##field() const { return field; } \
+  Type field[count] = {FOOTHILL_TILING_INITIAL(Type, field, count)};
 
-#define TILING_DATA_FIELD_DEF_STRUCT(Type, field) Type field = {};
+#define TILING_DATA_FIELD_DEF_STRUCT(Type, field) Type field = {FOOTHILL_TILING_INITIAL(Type, field, 0)};
 
-#define END_TILING_DATA_DEF }
+// A semicolon may follow.
+#define END_TILING_DATA_DEF \
+  }                         \
+  ;
 
-// Never defined: GET_TILING_DATA looks up the return type of the operator's main registration.
+// The function is never defined: GET_TILING_DATA looks up the return type of the main registration.
 #define REGISTER_TILING_DATA_CLASS(Op, Struct)                                              \
+  FOOTHILL_TILING_REGISTER(Op, Struct)                                                      \
   Struct FoothillRegisteredTiling(                                                          \
       std::integral_constant<bool, !::foothill::ascendc::NamesNestedStruct(#Op, #Struct) && \
                                        !::foothill::ascendc::EndsInKey(#Op)>,               \
-      Struct* = nullptr, struct FoothillOperator##Op* = nullptr);
+      ::foothill::ascendc::TilingTag<Struct>);
 // NOLINTEND(bugprone-macro-parentheses)

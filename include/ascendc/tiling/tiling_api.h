@@ -40,5 +40,15 @@ bool GetRmsNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint3
 bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t tmpBytes,
                           uint32_t typeSize, optiling::RmsNormTiling& tiling, bool isBasicBlock = false);
 
+// srcShape is the [rows, columns] that lies in UB, and originSrcShape the part of it that holds values.
+bool GetPadMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                         uint32_t& minValue);
+bool PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t tmpBytes,
+                   uint32_t typeSize, optiling::PadTiling& tiling);
+bool GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& platform, const ge::Shape& srcShape,
+                           uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue);
+bool UnPadTilingFunc(const ge::Shape& srcShape, uint32_t tmpBytes, uint32_t typeSize,
+                     optiling::UnPadTiling& tiling);
+
 }  // namespace AscendC
 #pragma GCC visibility pop

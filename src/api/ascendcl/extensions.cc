@@ -3,6 +3,7 @@
 #include "foothill/foothill.h"
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
+#include "runtime/declared_memory.h"
 #include "runtime/memory.h"
 #include "runtime/stream_registry.h"
 
@@ -41,6 +42,21 @@ aclError foothillAcceptHostMemory() {
   return Guard(__func__, [] {
     RequireCpuDevice("a framework whose tensors live in host memory, as torch_npu's do,");
     AcceptHostMemory();
+  });
+}
+
+aclError foothillDeclareMemory(const void* pointer, size_t size, size_t paddedSize, const char* owner) {
+  return Guard(__func__, [&] {
+    Check(pointer != nullptr, ACL_ERROR_INVALID_PARAM, "pointer is null");
+    Check(size <= paddedSize, ACL_ERROR_INVALID_PARAM, "paddedSize is ", paddedSize, ", but size is ", size);
+    DeclareMemory({reinterpret_cast<uintptr_t>(pointer), size, paddedSize, &NonNull("owner", owner)});
+  });
+}
+
+aclError foothillForgetMemory(const void* pointer, size_t size) {
+  return Guard(__func__, [&] {
+    Check(ForgetMemory(reinterpret_cast<uintptr_t>(pointer), size), ACL_ERROR_INVALID_PARAM, "no ", size,
+          " bytes at ", pointer, " have been declared");
   });
 }
 

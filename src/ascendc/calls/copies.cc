@@ -48,8 +48,9 @@ void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* f
   check.Require(whole_elements, Rule::kAlignment, "an atomic copy must cover whole, aligned elements of ",
                 NameOf(core.atomic_type));
   for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
-    core.atomics.Add(core.atomic_mode, core.atomic_type, to + piece * transfer.dst_pitch,
-                     from + piece * transfer.src_pitch, transfer.bytes);
+    uint8_t* target = to + piece * transfer.dst_pitch;
+    core.atomics.Add(core.atomic_mode, core.atomic_type, target, from + piece * transfer.src_pitch,
+                     check.Existing(target, transfer.bytes));
   }
   core.wrote_global = true;
   if (core.atomics.IsFull()) core.Wait({Pause::Reason::kReady, check.call});
@@ -72,7 +73,9 @@ void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transf
   }
   uint8_t* to = Resolve(check, "dst", dst, transfer.Extent(transfer.dst_pitch), true);
   for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
-    std::memmove(to + piece * transfer.dst_pitch, from + piece * transfer.src_pitch, transfer.bytes);
+    uint8_t* target = to + piece * transfer.dst_pitch;
+    const uint8_t* source = from + piece * transfer.src_pitch;
+    std::memmove(target, source, check.Existing(dst.global != nullptr ? target : source, transfer.bytes));
   }
   if (dst.global != nullptr || src.global != nullptr) {
     PrefetchAfter(dst.global != nullptr ? to : from, transfer.pieces == 1 ? transfer.bytes : 0);
@@ -95,13 +98,20 @@ void* ElementAddress(const Call& call, const LocalView& tensor, int64_t index, i
 
 void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, int64_t element_bits,
                      bool write) {
-  return AccessGlobal(Checker(call), "the tensor", tensor, ByteOffset(tensor, index, element_bits),
-                      BytesForBits(element_bits), write);
+  const Checker check(call);
+  const int64_t bytes = BytesForBits(element_bits);
+  void* address =
+      AccessGlobal(check, "the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes, write);
+  if (check.Existing(address, bytes) == bytes) return address;
+  check.core.missing_element.assign(bytes, 0);
+  return check.core.missing_element.data();
 }
 
 void ReadTiling(const Call& call, void* tiling, const void* source, size_t offset, size_t bytes) {
   const GlobalView view{{static_cast<uint8_t*>(const_cast<void*>(source))}, FindAllocation(source)};
-  std::memcpy(tiling, Checker(call).Global("the tiling", view, offset, bytes), bytes);
+  const Checker check(call);
+  const uint8_t* from = check.Global("the tiling", view, offset, bytes);
+  std::memcpy(std::memset(tiling, 0, bytes), from, check.Existing(from, bytes));
 }
 
 void CopyElements(const Call& call, CopyEnd dst, CopyEnd src, int64_t count, int64_t element_bits) {
@@ -156,7 +166,7 @@ void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shap
       from += transfer.src_pitch;
       to += transfer.dst_pitch;
     }
-    std::memmove(to + left, from, shape.length);
+    std::memmove(to + left, from, check.Existing(from, shape.length));
     if (padding.fill && left + right > 0) {
       pad(0, left);
       pad(left + shape.length, occupied);
@@ -168,8 +178,9 @@ void FillGlobal(const Call& call, const GlobalView& dst, int64_t count, Type typ
   const Checker check(call);
   check.Require(type != Type::kInt4, Rule::kType, "int4b_t tensors cannot be filled");
   check.RequireRange("count", count, 0, int64_t{1} << 48);
-  MapElements(Op::kFill, type, AccessGlobal(check, "dst", dst, 0, count * BytesOf(type), true), nullptr,
-              nullptr, value, count);
+  uint8_t* to = AccessGlobal(check, "dst", dst, 0, count * BytesOf(type), true);
+  MapElements(Op::kFill, type, to, nullptr, nullptr, value,
+              check.Existing(to, count * BytesOf(type)) / BytesOf(type));
 }
 
 void SetAtomic(const Call& call, Atomic mode, Type type) {

@@ -102,6 +102,7 @@ void DumpTensor(const Call& call, CopyEnd tensor, Type type, uint32_t tag, int64
   const auto address = reinterpret_cast<uintptr_t>(data);
   if (!local) check.core.BeforeGlobalAccess(call, address, address + bytes, false);
 
+  count = std::min(count, check.Existing(data, bytes) * 8 / BitsOf(type) - first);
   std::string text = Concat("DumpTensor: desc=", tag, ", core=", check.core.index,
                             ", data_type=", NameOf(type), ", position=", local ? "UB" : "GM", "\n[");
   for (int64_t i = 0; i < count; ++i) {

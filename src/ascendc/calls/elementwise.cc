@@ -39,8 +39,9 @@ void Elementwise(const Call& call, Op op, const Lanes& lanes, const Operand& dst
                  const Operand& b, Scalar scalar) {
   const Checker check(call);
   const Type type = dst.type;
-  op < Op::kAnd ? RequireArithmeticType(check, type) : RequireWholeBytes(check, type);
-  if (op >= Op::kExp && op < Op::kAnd) RequireFloatType(check, type);
+  const Domain domain = TraitsOf(op).domain;
+  domain == Domain::kBits ? RequireWholeBytes(check, type) : RequireArithmeticType(check, type);
+  if (domain == Domain::kFloats) RequireFloatType(check, type);
   const bool widens = a.view != nullptr && a.type != type;
   if (widens && (type != Type::kFloat || !IsFloat(a.type))) {
     check.Fail(Rule::kType, "dst holds ", NameOf(type), ", but the sources hold ", NameOf(a.type));

@@ -1,5 +1,6 @@
 // A core's identity, its event flags, and the calls in which it waits for other cores.
 #include <bit>
+#include <chrono>
 
 #include "ascendc/machine/checker.h"
 
@@ -24,6 +25,18 @@ int64_t BlockIndex() { return CoreFor("GetBlockIdx").index; }
 int64_t BlockCount() { return CoreFor("GetBlockNum").launch.block_count; }
 uint64_t TilingKey() { return CoreFor("TILING_KEY_IS").launch.tiling_key; }
 uint8_t*& SystemWorkspace() { return CoreFor("a workspace call").workspace; }
+
+bool TilingKeyIs(const Call& call, uint64_t key) {
+  Core& core = Checker(call).core;
+  const bool matches = key == core.launch.tiling_key;
+  if (!core.first_key_test) core.first_key_test = call;
+  core.has_matched_key |= matches;
+  return matches;
+}
+
+int64_t SystemCycle() {
+  return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(20);
+}
 
 void SetFlag(const Call& call, int event, int64_t id) {
   const Checker check(call);
@@ -86,6 +99,18 @@ void CoreFlag(const Call& call, bool raise, const GlobalView& flags, const Local
   check.Global("the GM workspace", flags, 0, kBlockBytes);
   check.Local("the UB workspace", scratch, kBlockBytes);
   check.core.Wait({raise ? Pause::Reason::kRaiseFlag : Pause::Reason::kAwaitFlag, call, core, event});
+}
+
+void ArriveAtGroup(const Call& call, const Group& group, int64_t arriver) {
+  const Checker check(call);
+  check.RequireRange("the arriver's index", arriver, 0, group.arrivers - 1);
+  check.core.Wait({Pause::Reason::kArrive, call, arriver, 0, group.address});
+}
+
+void WaitForGroup(const Call& call, const Group& group, int64_t waiter, int64_t times) {
+  const Checker check(call);
+  check.RequireRange("the waiter's index", waiter, 0, group.waiters - 1);
+  check.core.Wait({Pause::Reason::kAwaitGroup, call, group.arrivers, times, group.address});
 }
 
 // A loop that polls GM through a raw pointer shows itself only by this call.

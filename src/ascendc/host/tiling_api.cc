@@ -79,6 +79,11 @@ void FillRowNorm(const ge::Shape& padded, const ge::Shape& origin, uint32_t temp
   CheckRoom(temporary_bytes, RowTemporaryBytes(padded, type_size));
 }
 
+uint32_t PadTemporaryBytes(const ge::Shape& shape, uint32_t type_size) {
+  Check(shape.GetDimNum() == 2, kInvalid, "srcShape is ", shape.GetDims(), ", but must be [rows, columns]");
+  return RowTemporaryBytes(shape, type_size);
+}
+
 }  // namespace
 
 bool GetBatchNormMaxMinTmpSize(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t typeSize,
@@ -149,6 +154,40 @@ bool GetRmsNormMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint3
 bool GetRmsNormTilingInfo(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t tmpBytes,
                           uint32_t typeSize, optiling::RmsNormTiling& tiling, bool /*isBasicBlock*/) {
   return Succeeds(__func__, [&] { FillRowNorm(srcShape, originSrcShape, tmpBytes, typeSize, tiling); });
+}
+
+bool GetPadMaxMinTmpSize(const ge::Shape& srcShape, uint32_t typeSize, uint32_t& maxValue,
+                         uint32_t& minValue) {
+  return Succeeds(__func__, [&] { maxValue = minValue = PadTemporaryBytes(srcShape, typeSize); });
+}
+
+bool PadTilingFunc(const ge::Shape& srcShape, const ge::Shape& originSrcShape, uint32_t tmpBytes,
+                   uint32_t typeSize, optiling::PadTiling& tiling) {
+  return Succeeds(__func__, [&] {
+    const uint32_t needed = PadTemporaryBytes(srcShape, typeSize);
+    CheckSizes("originSrcShape", originSrcShape);
+    Check(originSrcShape.GetDimNum() == 2 && originSrcShape.GetDim(1) <= srcShape.GetDim(1), kInvalid,
+          "originSrcShape ", originSrcShape.GetDims(), " does not fit in srcShape ", srcShape.GetDims());
+    tiling.srcHeight = srcShape.GetDim(0);
+    tiling.srcWidth = srcShape.GetDim(1);
+    tiling.srcOriWidth = originSrcShape.GetDim(1);
+    CheckRoom(tmpBytes, needed);
+  });
+}
+
+bool GetUnPadMaxMinTmpSize(const platform_ascendc::PlatformAscendC& /*platform*/, const ge::Shape& srcShape,
+                           uint32_t typeSize, uint32_t& maxValue, uint32_t& minValue) {
+  return Succeeds(__func__, [&] { maxValue = minValue = PadTemporaryBytes(srcShape, typeSize); });
+}
+
+bool UnPadTilingFunc(const ge::Shape& srcShape, uint32_t tmpBytes, uint32_t typeSize,
+                     optiling::UnPadTiling& tiling) {
+  return Succeeds(__func__, [&] {
+    const uint32_t needed = PadTemporaryBytes(srcShape, typeSize);
+    tiling.srcHeight = srcShape.GetDim(0);
+    tiling.srcWidth = srcShape.GetDim(1);
+    CheckRoom(tmpBytes, needed);
+  });
 }
 
 }  // namespace AscendC

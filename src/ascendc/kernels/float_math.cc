@@ -48,12 +48,12 @@ void MapRun(void* to, const void* first, const void* second, ascendc::Scalar sca
   const Floats constant = Splat(static_cast<float>(ascendc::ValueOf<T>(scalar)));
   const auto step = [&](int64_t i, auto lanes, bool has_b) FOOTHILL_INLINE {
     constexpr bool kReadsDst = op == Op::kMulAddDst || op == Op::kFusedMulAdd;
-    const Floats y = op < Op::kAbs && has_b ? Load(b + i, lanes) : constant;
+    const Floats y = TraitsOf(op).reads_b && has_b ? Load(b + i, lanes) : constant;
     Store(Formula<op>(Load(a + i, lanes), y, kReadsDst ? Load(dst + i, lanes) : constant), dst + i, lanes);
   };
   int64_t done = 0;
   // For the cheapest formulas, on data that is in the cache, the loop itself would be most of the work.
-  if constexpr (op <= Op::kMul && kLanes > 1) {
+  if constexpr ((op == Op::kAdd || op == Op::kSub || op == Op::kMul) && kLanes > 1) {
     const auto unrolled = [&](bool has_b) FOOTHILL_INLINE {
       for (; done + 4 * kLanes <= count; done += 4 * kLanes) {
 #pragma GCC unroll 4
@@ -66,9 +66,15 @@ void MapRun(void* to, const void* first, const void* second, ascendc::Scalar sca
                 [&](int64_t i, auto lanes) FOOTHILL_INLINE { step(done + i, lanes, b != nullptr); });
 }
 
+template <Op op, class T>
+constexpr decltype(&MapRun<Op::kAdd, T>) RunOf() {
+  if constexpr (TraitsOf(op).domain != ascendc::Domain::kBits) return MapRun<op, T>;
+  return nullptr;
+}
+
 template <class T, size_t... kOps>
 constexpr auto MapTable(std::index_sequence<kOps...> /*ops*/) {
-  return std::array{&MapRun<static_cast<Op>(kOps), T>...};
+  return std::array{RunOf<static_cast<Op>(kOps), T>()...};
 }
 
 template <class T, Floats (*kFunction)(Floats)>
@@ -111,7 +117,7 @@ bool MapFunction(Function function, ascendc::Type type, void* dst, const void* a
 void MapFloats(Op op, ascendc::Type type, void* dst, const void* a, const void* b, ascendc::Scalar scalar,
                int64_t count) {
   ascendc::VisitFloat(type, [&]<class T>() {
-    static constexpr auto kTable = MapTable<T>(std::make_index_sequence<static_cast<size_t>(Op::kAnd)>());
+    static constexpr auto kTable = MapTable<T>(std::make_index_sequence<ascendc::kOpCount>());
     kTable[static_cast<size_t>(op)](dst, a, b, scalar, count);
   });
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "ascendc/detail/engine.h"
+#include "ascendc/operations.h"
 
 namespace foothill::ascendc {
 

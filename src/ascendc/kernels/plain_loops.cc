@@ -118,7 +118,8 @@ void CompareBy(Relation relation, uint8_t* bits, const T* a, const T* b, T scala
 }  // namespace
 
 void MapElements(Op op, Type type, void* dst, const void* a, const void* b, Scalar scalar, int64_t count) {
-  if (IsFloat(type) && op < Op::kAnd) return MapFloats(op, type, dst, a, b, scalar, count);
+  if (IsFloat(type) && TraitsOf(op).domain != Domain::kBits)
+    return MapFloats(op, type, dst, a, b, scalar, count);
   if (VisitWidth(type, [&]<class T>() { return MapBits(op, MakeRun<T>(dst, a, b, scalar, count)); })) return;
   VisitInteger(type, [&]<class T>() { MapNumbers(op, MakeRun<T>(dst, a, b, scalar, count)); });
 }

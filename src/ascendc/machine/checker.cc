@@ -16,11 +16,11 @@ namespace foothill::ascendc {
 namespace {
 
 const char* NameOf(Rule rule) {
-  constexpr std::array kNames = {"alignment", "ub-capacity",   "ub-bounds",     "buffer-bounds",
-                                 "gm-bounds", "tensor-bounds", "uninitialised", "copy-length",
-                                 "queue",     "queue-depth",   "buffer-count",  "event",
-                                 "range",     "type",          "shape",         "overlap",
-                                 "temporary", "deadlock",      "assertion",     "stack"};
+  constexpr std::array kNames = {
+      "alignment",     "ub-capacity", "ub-bounds", "buffer-bounds", "gm-bounds",    "tensor-bounds",
+      "uninitialised", "copy-length", "queue",     "queue-depth",   "buffer-count", "event",
+      "range",         "type",        "shape",     "overlap",       "temporary",    "deadlock",
+      "assertion",     "tiling-key",  "stack"};
   static_assert(kNames.size() == static_cast<size_t>(Rule::kStack) + 1);
   return kNames[static_cast<size_t>(rule)];
 }
@@ -223,6 +223,7 @@ bool Checker::LeavesAllocation(const char* name, const GlobalView& view, uintptr
     Fail(Rule::kGmBounds, access(), ", which is outside the GM allocation");
   }
   if (begin + bytes <= block->range.end) return false;
+  if (!block->has_padding) existing_end_ = block->range.end;
   Warn(Rule::kGmBounds, CauseOf(view), [&] { return access() + ", which reaches into its padding"; });
   return true;
 }

@@ -32,6 +32,7 @@ enum class Rule {
   kTemporary,
   kDeadlock,
   kAssertion,
+  kTilingKey,
   kStack,
 };
 
@@ -101,6 +102,13 @@ class Checker {
     return core.ub() + begin;
   }
   uint8_t* Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const;
+  // How many of the bytes exist. It is fewer where Global has let an access into padding that only the card
+  // has.
+  int64_t Existing(const void* address, int64_t bytes) const {
+    const auto begin = reinterpret_cast<uintptr_t>(address);
+    return begin >= existing_end_ ? 0
+                                  : static_cast<int64_t>(std::min<uint64_t>(bytes, existing_end_ - begin));
+  }
 
   uint64_t UbOffset(const LocalView& view) const {
     return reinterpret_cast<uintptr_t>(view.data) - reinterpret_cast<uintptr_t>(core.ub());
@@ -135,6 +143,8 @@ class Checker {
   void LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
   // Whether the access is in an allocation's padding.
   bool LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin, int64_t bytes) const;
+
+  mutable uintptr_t existing_end_ = UINTPTR_MAX;
 };
 
 std::string DescribePlace(const CallSite& site);

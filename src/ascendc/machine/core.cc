@@ -28,12 +28,22 @@ void Core::Main(void* core) {
   auto& self = *static_cast<Core*>(core);
   try {
     self.launch.kernel.run(self.launch.kernel.closure);
+    self.WarnOfUnmatchedKey();
   } catch (const Cancelled&) {
     // Another core's failure is the one to report.
   } catch (...) {
     if (!self.failure) self.failure = CurrentError();
   }
   self.pause.reason = Pause::Reason::kFinished;
+}
+
+void Core::WarnOfUnmatchedKey() const {
+  if (!first_key_test || has_matched_key) return;
+  Checker(*first_key_test).Warn(Rule::kTilingKey, kWholeKernel, [&] {
+    return Concat(
+        "the tiling key is ", launch.tiling_key,
+        ", but no TILING_KEY_IS names it, and the card builds the kernel only for those that one does");
+  });
 }
 
 void Core::Run() {

@@ -9,29 +9,12 @@
 #include <vector>
 
 #include "ascendc/detail/engine.h"
-#include "ascendc/detail/launch.h"
 #include "ascendc/machine/atomic_log.h"
 #include "ascendc/machine/fiber.h"
+#include "ascendc/machine/launch_info.h"
 #include "core/error.h"
 
 namespace foothill::ascendc {
-
-enum class CheckLevel { kOff, kOn, kStrict };
-
-// What all the cores of a launch share, and only read.
-struct LaunchInfo {
-  std::string kernel_name;
-  BoundKernel kernel;
-  int64_t block_count;
-  uint64_t tiling_key;
-  CheckLevel check_level;
-  aclrtContext context;
-  uint8_t* workspace = nullptr;
-  std::vector<uintptr_t> argument_addresses;  // 0 for those that are no pointers
-  std::vector<AddressRange> argument_allocations;
-  // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
-  bool only_device_memory = false;
-};
 
 // What one InitBuffer handed out.
 struct BufferSet {
@@ -59,12 +42,15 @@ struct Pause {
     kBarrier,
     kRaiseFlag,
     kAwaitFlag,
+    kArrive,
+    kAwaitGroup,
     kFinished,
   };
   Reason reason = Reason::kReady;
   Call call{"", CallSite::Here()};
-  int64_t cores = 0;  // How many meet at the barrier, or whose flag it is.
-  int64_t event = 0;
+  int64_t cores = 0;  // How many are waited for, or whose flag or arrival it is.
+  int64_t event = 0;  // For a group, how often each must have arrived.
+  const void* group = nullptr;
 };
 
 class Core {
@@ -110,6 +96,9 @@ class Core {
   void* pipe = nullptr;
   const Arena* pipe_arena = nullptr;
   uint8_t* workspace;
+  std::optional<Call> first_key_test;
+  bool has_matched_key = false;
+  std::vector<uint8_t> missing_element;  // Stands in for one in padding that only the card has.
 
   bool counter_mode = false;
   std::array<uint64_t, 2> mask = {AscendC::FULL_MASK, AscendC::FULL_MASK};
@@ -132,6 +121,7 @@ class Core {
 
  private:
   static void Main(void* core);
+  void WarnOfUnmatchedKey() const;
 
   // Every call reads it, and the default model would cost a call into the loader each time.
   [[gnu::tls_model("initial-exec")]] static inline constinit thread_local Core* current_ = nullptr;

@@ -13,6 +13,7 @@
 #include "core/fork_safe_mutex.h"
 #include "core/integer_math.h"
 #include "core/machine.h"
+#include "runtime/declared_memory.h"
 #include "runtime/device.h"
 #include "runtime/memory.h"
 
@@ -105,6 +106,17 @@ DebugHeap& debug_heap = *new DebugHeap;  // Never destroyed: static destructors 
 std::optional<GlobalBlock> FindGlobalBlock(uintptr_t address) {
   if (auto block = debug_heap.Find(address)) return block;
   const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(address));
+  const std::optional<DeclaredBlock> declared =
+      block && !block->freed ? std::nullopt : FindDeclaredBlock(address);
+  // A block's neighbour lies where its padding would, and may be host memory that the kernel was given.
+  const bool means_device = Core::Current() != nullptr && Core::Current()->launch.only_device_memory;
+  if (declared && (means_device || address - declared->begin < std::max<size_t>(declared->size, 1))) {
+    return GlobalBlock{{declared->begin, declared->begin + declared->size},
+                       declared->begin + declared->padded_size,
+                       declared->origin,
+                       false,
+                       false};
+  }
   if (!block) return std::nullopt;
   return GlobalBlock{{block->begin, block->begin + block->size},
                      block->begin + block->padded_size,

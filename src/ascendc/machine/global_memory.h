@@ -1,4 +1,4 @@
-// The allocations that kernels may reach: GmAlloc's and aclrtMalloc's.
+// The allocations that kernels may reach: GmAlloc's, aclrtMalloc's and declared ones.
 #pragma once
 
 #include <optional>
@@ -12,6 +12,7 @@ struct GlobalBlock {
   uintptr_t tolerated_end;  // The end of the padding that the card would have added.
   const char* origin;
   bool freed;
+  bool has_padding = true;  // If not, those addresses belong to something else.
 };
 
 // The allocation that holds the address, or whose padding does.

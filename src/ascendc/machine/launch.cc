@@ -1,12 +1,10 @@
 #include "ascendc/detail/launch.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
-#include <string_view>
 
 #include "ascendc/machine/checker.h"
-#include "ascendc/machine/global_memory.h"
+#include "ascendc/machine/launch_info.h"
 #include "ascendc/machine/scheduler.h"
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
@@ -17,42 +15,12 @@
 namespace foothill::ascendc {
 namespace {
 
-constexpr int64_t kMostBlocks = 65535;
-
 thread_local uint64_t next_tiling_key = 0;
 
 const char* NameOf(Route route) {
   if (route == Route::kStub) return "ACLRT_LAUNCH_KERNEL";
+  if (route == Route::kBinary) return "aclrtLaunchKernelWithConfig";
   return route == Route::kChevrons ? "<<<...>>>" : "ICPU_RUN_KF";
-}
-
-CheckLevel CheckLevelFromEnvironment() {
-  const char* setting = std::getenv("FOOTHILL_ASCENDC_CHECK");
-  const std::string_view level = setting != nullptr && *setting != 0 ? setting : "on";
-  if (level == "off") return CheckLevel::kOff;
-  if (level == "strict") return CheckLevel::kStrict;
-  Check(level == "on", ACL_ERROR_INVALID_PARAM, "FOOTHILL_ASCENDC_CHECK is \"", level,
-        "\", but must be on, off or strict");
-  return CheckLevel::kOn;
-}
-
-void CheckBlockCount(const LaunchInfo& launch) {
-  Check(launch.block_count >= 1 && launch.block_count <= kMostBlocks, ACL_ERROR_RT_PARAM_INVALID, "kernel ",
-        launch.kernel_name, ": blockDim is ", launch.block_count, ", but must be from 1 to ", kMostBlocks);
-}
-
-void FindArgumentAllocations(LaunchInfo& launch) {
-  bool any_device = false;
-  bool any_host = false;
-  for (int i = 0; i < launch.kernel.argument_count; ++i) {
-    const auto address = reinterpret_cast<uintptr_t>(launch.kernel.pointers[i]);
-    launch.argument_addresses.push_back(address);
-    if (address == 0) continue;
-    const std::optional<GlobalBlock> block = FindGlobalBlock(address);
-    (block ? any_device : any_host) = true;
-    if (block && !block->freed) launch.argument_allocations.push_back(block->range);
-  }
-  launch.only_device_memory = any_device && !any_host;
 }
 
 // A kernel with no pointer argument may have its addresses in a struct, and GmAlloc's memory is not pinned.
@@ -93,7 +61,7 @@ uint32_t Reported(const LaunchConfig& config, FunctionRef<void()> body) {
       body();
     } catch (...) {
       const bool kernel_ran = CurrentError().code() == ACL_ERROR_RT_VECTOR_CORE_EXCEPTION;
-      if (route == Route::kChevrons || (route == Route::kStub && kernel_ran))
+      if (route == Route::kChevrons || ((route == Route::kStub || route == Route::kBinary) && kernel_ran))
         RememberForNextWait(config.stream);
       throw;
     }
@@ -115,24 +83,30 @@ uint32_t RefuseArgument(const LaunchConfig& config, int position) {
   });
 }
 
+uint32_t CheckArgumentSizes(const LaunchConfig& config, const BinaryLaunch& launch, const size_t* sizes,
+                            size_t count) {
+  return Reported(config, [&] {
+    Check(launch.argument_count == count, ACL_ERROR_RT_PARAM_INVALID, "kernel ", config.kernel_name,
+          " takes ", count, " arguments, but ", launch.argument_count, " were appended");
+    for (size_t i = 0; i < count; ++i) {
+      Check(launch.sizes[i] >= sizes[i], ACL_ERROR_RT_PARAM_INVALID, "kernel ", config.kernel_name,
+            ": argument ", i + 1, " takes ", sizes[i], " bytes, but ", launch.sizes[i], " were appended");
+    }
+  });
+}
+
 uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
   std::unique_ptr<void, void (*)(void*)> closure(kernel.closure, kernel.destroy);
   return Reported(config, [&] {
     Check(Core::Current() == nullptr, ACL_ERROR_RT_FEATURE_NOT_SUPPORT, "kernel ", config.kernel_name,
           " was launched from inside another kernel");
     RequireCpuDevice("an Ascend C kernel");
-    LaunchInfo launch{config.kernel_name,
-                      kernel,
-                      config.block_dim,
-                      next_tiling_key,
-                      CheckLevelFromEnvironment(),
-                      KernelScope::ContextOfThisThread()};
-    FindArgumentAllocations(launch);
+    LaunchInfo launch = DescribeLaunch(config.kernel_name, config.block_dim, next_tiling_key);
+    BindKernel(launch, kernel);
     if (config.workspace_from_end > 0 && config.workspace_from_end <= kernel.argument_count) {
       launch.workspace = static_cast<uint8_t*>(
           const_cast<void*>(kernel.pointers[kernel.argument_count - config.workspace_from_end]));
     }
-    launch.kernel.pointers = nullptr;  // They are on the caller's stack.
     if (config.route != Route::kChevrons) CheckBlockCount(launch);
     if (config.route == Route::kCpuDebug || config.route == Route::kTry) return RunBlocks(launch);
 

@@ -85,7 +85,18 @@ class Scheduler {
     } else if (pause.reason == Reason::kRaiseFlag) {
       ++raised_[{pause.cores, pause.event}];
       pause.reason = Reason::kReady;
+    } else if (pause.reason == Reason::kArrive) {
+      ++group_arrivals_[{pause.group, pause.cores}];
+      pause.reason = Reason::kReady;
     }
+  }
+
+  std::optional<int64_t> MissingArriver(const Pause& pause) const {
+    for (int64_t arriver = 0; arriver < pause.cores; ++arriver) {
+      const auto times = group_arrivals_.find({pause.group, arriver});
+      if (times == group_arrivals_.end() || times->second < pause.event) return arriver;
+    }
+    return std::nullopt;
   }
 
   void Settle() {
@@ -96,7 +107,8 @@ class Scheduler {
     }
     for (const auto& core : live_) {
       Pause& pause = core->pause;
-      if (pause.reason == Reason::kBarrier && arrivals_[pause.cores][core->index] <= completed[pause.cores]) {
+      if (pause.reason == Reason::kBarrier ? arrivals_[pause.cores][core->index] <= completed[pause.cores]
+                                           : pause.reason == Reason::kAwaitGroup && !MissingArriver(pause)) {
         pause.reason = Reason::kReady;
       } else if (pause.reason == Reason::kAwaitFlag && raised_[{pause.cores, pause.event}] > 0) {
         --raised_[{pause.cores, pause.event}];
@@ -132,6 +144,10 @@ class Scheduler {
     } else if (pause.reason == Reason::kAwaitFlag) {
       problem = Concat("no IBSet raises event ", pause.event, " of core ", pause.cores, ": ",
                        DescribeCore(pause.cores));
+    } else if (pause.reason == Reason::kAwaitGroup) {
+      problem =
+          Concat("the barrier waits for ", pause.cores, " arrivals, but no core is left to call Arrive(",
+                 MissingArriver(pause).value_or(0), ")");
     }
     Fail(ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, DescribeBreach(core, pause.call, Rule::kDeadlock, problem));
   }
@@ -143,6 +159,7 @@ class Scheduler {
   // For each number of cores that meet: how often each core has come to such a barrier.
   std::map<int64_t, std::vector<int64_t>> arrivals_;
   std::map<std::pair<int64_t, int64_t>, int64_t> raised_;
+  std::map<std::pair<const void*, int64_t>, int64_t> group_arrivals_;
 };
 
 }  // namespace

@@ -7,7 +7,10 @@
 #include "../../detail/chip.h"
 
 namespace fe {
-class PlatFormInfos;
+class PlatFormInfos {
+ public:
+  uint32_t GetCoreNum() const { return foothill::ascendc::kVectorCores; }
+};
 }  // namespace fe
 
 namespace platform_ascendc {
@@ -22,6 +25,11 @@ class PlatformAscendC {
   uint32_t GetCoreNum() const { return vector_cores_; }
   uint32_t GetCoreNumAiv() const { return vector_cores_; }
   uint32_t GetCoreNumAic() const { return vector_cores_ / 2; }
+  // The blockDim that gives `slices` vector cores, when each block has `vectors / cubes` of them.
+  uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cubes, uint32_t vectors) const {
+    const uint32_t each = cubes == 0 || cubes > vectors ? 1 : vectors / cubes;
+    return (slices + each - 1) / each;
+  }
   uint32_t GetLibApiWorkSpaceSize() const { return foothill::ascendc::kSystemWorkspaceBytes; }
   SocVersion GetSocVersion() const { return version_; }
 

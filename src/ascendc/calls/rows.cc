@@ -1,0 +1,102 @@
+// The calls that work through a matrix row by row: CumSum, Pad, UnPad and Transpose.
+#include <cstring>
+
+#include "ascendc/calls/repeats.h"
+#include "ascendc/kernels/kernels.h"
+#include "core/thread_scratch.h"
+
+namespace foothill::ascendc {
+namespace {
+
+int64_t CheckedElements(const Checker& check, const Rows& rows) {
+  check.Require(rows.count > 0 && rows.length > 0 && rows.length <= rows.pitch && rows.count <= kUbBytes,
+                Rule::kShape, "the matrix has ", rows.count, " rows of ", rows.length, " elements, ",
+                rows.pitch, " apart, but must not be empty");
+  return rows.count * rows.pitch;
+}
+
+// A copy, because dst may be the same buffer.
+const uint8_t* CopyOfSource(const Checker& check, ThreadScratch& scratch, const LocalView& src,
+                            int64_t bytes) {
+  const uint8_t* from = check.Local("src", src, bytes);
+  return static_cast<uint8_t*>(std::memcpy(scratch.Take<uint8_t>(bytes), from, bytes));
+}
+
+}  // namespace
+
+void RunningSum(const Call& call, const Operand& dst, const LocalView* last_row, const LocalView& src,
+                const Rows& rows, bool across_rows) {
+  const Checker check(call);
+  RequireArithmeticType(check, dst.type);
+  RequireFloatType(check, dst.type);
+  const int64_t bytes = CheckedElements(check, rows) * BytesOf(dst.type);
+  const int64_t row_bytes = rows.length * BytesOf(dst.type);
+  check.Require(row_bytes % kBlockBytes == 0, Rule::kShape, "a row has ", row_bytes,
+                " bytes, but must be aligned to 32 bytes");
+  ThreadScratch scratch;
+  const void* from = CopyOfSource(check, scratch, src, bytes);
+  uint8_t* to = check.Local("dst", *dst.view, bytes);
+  uint8_t* last = last_row != nullptr ? check.Local("lastRow", *last_row, row_bytes) : nullptr;
+
+  const Rows lines = across_rows ? Rows{rows.length, rows.count, 1} : rows;
+  const int64_t step = across_rows ? rows.pitch : 1;
+  VisitFloat(dst.type, [&]<class T>() {
+    for (int64_t line = 0; line < lines.count; ++line) {
+      double sum = 0;
+      for (int64_t i = 0, at = line * lines.pitch; i < lines.length; ++i, at += step) {
+        sum += Widened(static_cast<const T*>(from)[at]);
+        reinterpret_cast<T*>(to)[at] = Narrowed<T>(sum);
+      }
+    }
+  });
+  if (last != nullptr) std::memmove(last, to + bytes - row_bytes, row_bytes);
+}
+
+void PadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows,
+             const Padding& padding) {
+  const Checker check(call);
+  RequireWholeBytes(check, dst.type);
+  const int64_t size = BytesOf(dst.type);
+  const int64_t src_bytes = CheckedElements(check, rows) * size;
+  // Rows that already lie whole blocks apart keep their places.
+  const bool in_place = rows.pitch * size % kBlockBytes == 0 && padding.left == 0 && rows.length < rows.pitch;
+  const int64_t kept = in_place ? std::max<int64_t>(rows.pitch - padding.right, 0) : rows.length;
+  const int64_t pitch = in_place ? rows.pitch : padding.left + kept + padding.right;
+  check.Require(pitch * size % kBlockBytes == 0, Rule::kShape, "a padded row has ", pitch * size,
+                " bytes, but must be aligned to 32 bytes");
+  ThreadScratch scratch;
+  const uint8_t* from = CopyOfSource(check, scratch, src, src_bytes);
+  uint8_t* to = check.Local("dst", *dst.view, rows.count * pitch * size);
+  MapElements(Op::kFill, dst.type, to, nullptr, nullptr, padding.value, rows.count * pitch);
+  for (int64_t row = 0; row < rows.count; ++row)
+    std::memcpy(to + (row * pitch + padding.left) * size, from + row * rows.pitch * size, kept * size);
+}
+
+void UnpadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows, int64_t left,
+               int64_t right) {
+  const Checker check(call);
+  RequireWholeBytes(check, dst.type);
+  const int64_t size = BytesOf(dst.type);
+  const int64_t src_bytes = CheckedElements(check, rows) * size;
+  check.RequireRange("leftPad + rightPad", left + right, 0, rows.length);
+  const int64_t kept_bytes = (rows.length - left - right) * size;
+  ThreadScratch scratch;
+  const uint8_t* from = CopyOfSource(check, scratch, src, src_bytes);
+  uint8_t* to = check.Local("dst", *dst.view, rows.count * kept_bytes);
+  for (int64_t row = 0; row < rows.count; ++row)
+    std::memcpy(to + row * kept_bytes, from + (row * rows.pitch + left) * size, kept_bytes);
+}
+
+void TransposeSquare(const Call& call, const Operand& dst, const LocalView& src) {
+  constexpr int64_t kSide = 16;
+  const Checker check(call);
+  check.Require(BitsOf(dst.type) == 16, Rule::kType, "the tensors hold ", NameOf(dst.type),
+                ", but must hold a type of 16 bits");
+  ThreadScratch scratch;
+  const uint8_t* from = CopyOfSource(check, scratch, src, 2 * kSide * kSide);
+  uint8_t* to = check.Local("dst", *dst.view, 2 * kSide * kSide);
+  for (int64_t i = 0; i < kSide * kSide; ++i)
+    std::memcpy(to + 2 * i, from + 2 * (i % kSide * kSide + i / kSide), 2);
+}
+
+}  // namespace foothill::ascendc

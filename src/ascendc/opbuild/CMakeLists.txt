@@ -1,0 +1,12 @@
+add_library(foothill_opbuild STATIC definitions.cc generate.cc json.cc names.cc package.cc project.cc steps.cc)
+target_include_directories(foothill_opbuild PUBLIC ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(foothill_opbuild PUBLIC foothill_rewriter foothill_boost PRIVATE ${CMAKE_DL_LIBS})
+
+add_executable(foothill-opbuild opbuild.cc)
+add_executable(msopgen msopgen.cc)
+foreach(program foothill-opbuild msopgen)
+  target_link_libraries(${program} PRIVATE foothill_opbuild)
+  install(TARGETS ${program} RUNTIME DESTINATION bin)
+endforeach()
+install(FILES installer.sh DESTINATION share/foothill/opbuild)
+install(DIRECTORY template DESTINATION share/foothill/opbuild)

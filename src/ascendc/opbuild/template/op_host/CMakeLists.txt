@@ -1,0 +1,1 @@
+# build.sh compiles every .cpp file in this folder.

@@ -1,0 +1,6 @@
+if(CMAKE_BUILD_TYPE STREQUAL "Debug")
+  add_ops_compile_options(ALL OPTIONS -include missing.h)
+endif()
+# add_ops_compile_options(ALL OPTIONS -include missing.h)
+add_ops_compile_options(ALL COMPUTE_UNIT Ascend310P3 OPTIONS -include missing.h)
+add_ops_compile_options(BEVScale2d OPTIONS "-DOFFSET=(0.25f + 0.25f)" --cce-auto-sync=off -mllvm -cce-aicore-jump-expand=true)
