@@ -8,3 +8,12 @@ endforeach()
 # The distribution "torch_npu", for programs that ask for its version. A wheel may have only one .dist-info.
 install(FILES python/packaging/PKG-INFO DESTINATION ${SKBUILD_PLATLIB_DIR}/foothill/site/torch_npu.egg-info)
 install(FILES python/packaging/foothill.pth python/packaging/torch_npu.py DESTINATION ${SKBUILD_PLATLIB_DIR})
+
+# What C++ extensions link and include from torch_npu. Its own headers are inline, so the library only brings ACL.
+set(torch_npu ${SKBUILD_PLATLIB_DIR}/foothill/site/torch_npu)
+add_library(torch_npu SHARED src/api/link_only.c)
+target_link_libraries(torch_npu PRIVATE ascendcl)
+target_link_options(torch_npu PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
+set_target_properties(torch_npu PROPERTIES INSTALL_RPATH "$ORIGIN/../../../native/lib64")
+install(TARGETS torch_npu LIBRARY DESTINATION ${torch_npu}/lib)
+install(DIRECTORY include/acl include/aclnn DESTINATION ${torch_npu}/include/third_party/acl/inc)

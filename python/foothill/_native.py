@@ -37,13 +37,20 @@ def load_all() -> None:
         load(name)
 
 
+def load_for_extensions(torch_npu: Path) -> None:
+    """Extensions link libtorch_npu.so with no path to it, and call ACL without linking that."""
+    ctypes.CDLL(str(_library_folder() / "libascendcl.so"), ctypes.RTLD_GLOBAL)
+    for library in torch_npu.glob("lib/libtorch_npu.so"):  # an editable install has none
+        ctypes.CDLL(str(library))
+
+
 def _text(function: str) -> str:
     call = getattr(load("ascendcl"), function)
     call.restype = ctypes.c_char_p
     return (call() or b"").decode()
 
 
-def _require(succeeded: object) -> None:
+def require(succeeded: object) -> None:
     if not succeeded:
         raise RuntimeError(_text("aclGetRecentErrMsg"))
 
@@ -57,12 +64,12 @@ def chip_name() -> str:
 
 
 def instruction_set() -> str:
-    _require(name := _text("foothillGetInstructionSet"))
+    require(name := _text("foothillGetInstructionSet"))
     return name
 
 
 def thread_count() -> int:
-    _require(count := load("ascendcl").foothillGetNumThreads())
+    require(count := load("ascendcl").foothillGetNumThreads())
     return count
 
 
@@ -74,12 +81,18 @@ def null_stream_alias(number: int) -> int:
 
 def device_count() -> int:
     count = ctypes.c_uint32()
-    _require(load("ascendcl").aclrtGetDeviceCount(ctypes.byref(count)) == 0)
+    require(load("ascendcl").aclrtGetDeviceCount(ctypes.byref(count)) == 0)
     return count.value
+
+
+def enter_device() -> None:
+    """Gives this thread a context, unless it has one."""
+    runtime = load("ascendcl")
+    require(runtime.aclrtGetDevice(ctypes.byref(ctypes.c_int32())) == 0 or runtime.aclrtSetDevice(0) == 0)
 
 
 def synchronize_device() -> None:
     """Waits for the streams that C code has made on this thread's device, if it has one."""
     runtime = load("ascendcl")
     if runtime.aclrtGetDevice(ctypes.byref(ctypes.c_int32())) == 0:
-        _require(runtime.aclrtSynchronizeDevice() == 0)
+        require(runtime.aclrtSynchronizeDevice() == 0)

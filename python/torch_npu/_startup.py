@@ -4,6 +4,7 @@ import importlib
 import inspect
 import os
 import warnings
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -80,6 +81,8 @@ def _choose_print_formats_on_cpu() -> None:
 
 def _install_device() -> None:
     os.environ.setdefault("ASCEND_HOME_PATH", str(_native.prefix()))
+    os.environ.setdefault("ASCEND_OPP_PATH", str(_native.prefix() / "opp"))
+    _native.load_for_extensions(Path(__file__).parent)
     torch.utils.rename_privateuse1_backend("npu")
     torch.ops.foothill_bridge.install_device()
     torch._register_device_module("npu", npu)

@@ -16,17 +16,14 @@ from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 Step = Callable[[], object]
 
-_WITHOUT_WORK = {
+_ALLOCATIONS = {
     "aten::empty",
     "aten::empty_like",
     "aten::empty_strided",
     "aten::new_empty",
     "aten::new_empty_strided",
-    "aten::record_stream",
-    "aten::is_pinned",
-    "aten::set_",
-    "aten::resize_",
 }
+_WITHOUT_WORK = {"aten::record_stream", "aten::is_pinned", "aten::set_", "aten::resize_"}
 _COMPOSITE = torch._C.DispatchKey.CompositeImplicitAutograd
 
 
@@ -167,10 +164,23 @@ class Recorder(TorchDispatchMode):
     def wait_for_values(self, reason: str) -> None:
         raise RuntimeError(f"A graph is being captured, so nothing has run yet, but {reason}")
 
+    def stream_for_extension(self, usual: int) -> int:
+        """The aclrtStream on which C++ code is about to launch."""
+        self.wait_for_values("a C++ extension launches work")
+        return usual
+
+    def note_allocation(self, tensor: Tensor) -> None:
+        pass
+
     def __torch_dispatch__(self, op: OpOverload, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         kwargs = kwargs or {}
         if any(kind not in (Tensor, torch.nn.Parameter) for kind in types):
             return NotImplemented
+        if op is torch.ops.foothill_bridge.start_launch.default and self.is_active():
+            return self.stream_for_extension(op(*args))
+        if op._schema.name in _ALLOCATIONS:
+            self.note_allocation(result := op(*args, **kwargs))
+            return result
         if not self.is_active() or not any(map(_is_npu, tree_leaves((args, kwargs)))):
             return op(*args, **kwargs)
         if (

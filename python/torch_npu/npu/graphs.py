@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from torch_npu.npu import _replay, streams, super_kernel
+from torch_npu.npu._native_capture import Launches, NativeCapture
 from torch_npu.npu._recording import Call, Recorder, Step, TaskGroup, current_recorder, run_in_stream_order
 
 __all__ = [
@@ -30,20 +31,46 @@ _UPDATABLE = {
 _pools = itertools.count(1)
 
 
-class _Capture(Recorder):
+class _GraphRecorder(Recorder):
+    """It also keeps, in their places among the operators, the launches of C++ extensions."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._allocations: list[torch.UntypedStorage] = []
+        self._native: NativeCapture | None = None
+
+    def note_allocation(self, tensor: torch.Tensor) -> None:
+        if tensor.device.type == "npu":
+            self._allocations.append(tensor.untyped_storage())
+
+    def stream_for_extension(self, usual: int) -> int:
+        self._native = self._native or NativeCapture(self._allocations)
+        return self._native.stream.value or 0
+
+    def add_launches(self, *, is_last: bool = False) -> None:
+        if self._native is not None:
+            self.steps.append(self._native.cut(is_last=is_last))
+
+    def add(self, step: Step) -> None:
+        self.add_launches()
+        self.steps.append(step)
+
+
+class _Capture(_GraphRecorder):
     def __init__(self) -> None:
         super().__init__()
         self.group_start: int | None = None
 
 
-class _Update(Recorder):
+class _Update(_GraphRecorder):
     def __init__(self, group: TaskGroup) -> None:
         super().__init__()
         self.group = group
 
 
-def _leave(recorder: Recorder) -> None:
+def _leave(recorder: _GraphRecorder) -> None:
     recorder.__exit__(None, None, None)
+    recorder.add_launches(is_last=True)
     _replay.leave_finished_backlogs()
 
 
@@ -200,6 +227,7 @@ def graph_task_group_begin(stream: torch.Stream) -> None:
     capture = _current(_Capture, "graph_task_group_begin", "a graph that is being captured")
     if capture.group_start is not None:
         raise RuntimeError("graph_task_group_begin: the last task group has not ended")
+    capture.add_launches()
     capture.group_start = len(capture.steps)
 
 
@@ -209,6 +237,7 @@ def graph_task_group_end(stream: torch.Stream) -> TaskGroup:
     start, capture.group_start = capture.group_start, None
     if start is None:
         raise RuntimeError("graph_task_group_end needs a graph_task_group_begin before it")
+    capture.add_launches()
     group = TaskGroup(capture.steps[start:])
     capture.steps[start:] = [group]
     return group
@@ -224,8 +253,7 @@ def graph_task_update_end(stream: torch.Stream) -> None:
     """What was called since graph_task_update_begin replaces the task group."""
     update = _current(_Update, "graph_task_update_end", "a graph_task_update_begin before it")
     _leave(update)
-    if len(update.steps) != len(update.group.steps):
-        raise RuntimeError(
-            f"The update has {len(update.steps)} operators, but its task group has {len(update.group.steps)}"
-        )
+    new, old = (sum(not isinstance(step, Launches) for step in part.steps) for part in (update, update.group))
+    if new != old:
+        raise RuntimeError(f"The update has {new} operators, but its task group has {old}")
     update.group.steps = update.steps

@@ -2,10 +2,12 @@
 
 #include <acl/acl.h>
 #include <c10/core/CachingDeviceAllocator.h>
+#include <foothill/foothill.h>
 
 #include <array>
 #include <atomic>
 
+#include "device/extensions.h"
 #include "device/gauge.h"
 #include "device/host_blocks.h"
 #include "device/process.h"
@@ -15,6 +17,7 @@ namespace foothill::bridge {
 namespace {
 
 constexpr size_t kCountedUnit = 512;  // the card's allocator rounds every request up to this
+constexpr size_t kCardPadding = 32;   // after adding this
 
 c10::CachingAllocator::StatArray AsOnePool(const Gauge& gauge) {
   c10::CachingAllocator::StatArray pools;
@@ -32,18 +35,34 @@ Usage& UsageOf(c10::DeviceIndex device) {
   return usage[device];
 }
 
+size_t RoundUpToUnit(size_t bytes) { return (bytes + kCountedUnit - 1) / kCountedUnit * kCountedUnit; }
+
 struct NpuBlock {
+  // The kernel checker is told where the bytes end, and where they would on the card.
+  NpuBlock(c10::DataPtr memory, size_t size, c10::DeviceIndex index)
+      : host(std::move(memory)), bytes(host ? size : 0), device(index) {
+    if (bytes > 0)
+      CheckAcl(foothillDeclareMemory(host.get(), bytes, RoundUpToUnit(bytes + kCardPadding), "PyTorch"));
+  }
+  NpuBlock(const NpuBlock&) = delete;
+  ~NpuBlock() {
+    if (bytes > 0) foothillForgetMemory(host.get(), bytes);
+  }
+
+  int64_t counted_bytes() const { return static_cast<int64_t>(RoundUpToUnit(bytes)); }
+
   c10::DataPtr host;
-  int64_t counted_bytes;
+  size_t bytes;
   c10::DeviceIndex device;
   int64_t format = ACL_FORMAT_UNDEFINED;
 };
 
 void FreeNpuBlock(void* context) {
-  const std::unique_ptr<NpuBlock> block(static_cast<NpuBlock*>(context));
-  if (block->counted_bytes == 0) return;
+  std::unique_ptr<NpuBlock> block(static_cast<NpuBlock*>(context));
+  if (block->bytes == 0) return;
   UsageOf(block->device).blocks.Remove(1);
-  UsageOf(block->device).bytes.Remove(block->counted_bytes);
+  UsageOf(block->device).bytes.Remove(block->counted_bytes());
+  if (IsPreparingLaunch()) KeepUntilLaunched(std::move(block));
 }
 
 NpuBlock& BlockOf(const c10::Storage& storage) {
@@ -103,13 +122,12 @@ c10::Allocator& NpuAllocator() {
 
 c10::DataPtr LabelAsNpu(c10::DataPtr host, size_t bytes, c10::DeviceIndex device) {
   void* data = host.get();
-  const auto counted =
-      data ? static_cast<int64_t>((bytes + kCountedUnit - 1) / kCountedUnit * kCountedUnit) : 0;
+  const auto counted = data ? static_cast<int64_t>(RoundUpToUnit(bytes)) : 0;
   const Usage& usage = UsageOf(device);
   TORCH_CHECK_WITH(OutOfMemoryError, counted == 0 || counted <= usage.limit - usage.bytes.current(),
                    "NPU out of memory. Tried to allocate ", counted, " bytes, but ", usage.bytes.current(),
                    " are in use of the ", usage.limit.load(), " that the memory fraction allows");
-  auto* block = new NpuBlock{std::move(host), counted, device};
+  auto* block = new NpuBlock(std::move(host), bytes, device);
   if (counted != 0) {
     UsageOf(device).blocks.Add(1);
     UsageOf(device).bytes.Add(counted);

@@ -7,6 +7,7 @@
 #include <atomic>
 #include <bit>
 
+#include "device/extensions.h"
 #include "device/process.h"
 #include "operators/runtime.h"
 
@@ -38,6 +39,7 @@ void JoinExternalStream() {
 }
 
 void NoteHostWait() {
+  FinishLaunch();
   const int64_t mode = sync_debug_mode.load(std::memory_order_relaxed);
   TORCH_CHECK(mode != kError, "called a synchronizing NPU operation");
   if (mode == kWarn) {

@@ -11,7 +11,7 @@ c10::StreamId NewStreamId();
 // If the current stream was made by C code, lets what that code queued finish before an operator runs.
 void JoinExternalStream();
 
-// Warns or throws, as set_sync_debug_mode has asked.
+// Reports an extension's failed kernel, and then warns or throws as set_sync_debug_mode has asked.
 void NoteHostWait();
 
 }  // namespace foothill::bridge

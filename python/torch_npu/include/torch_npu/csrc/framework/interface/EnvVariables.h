@@ -1,0 +1,4 @@
+// Extensions include this for what it brings in.
+#pragma once
+
+#include "../utils/OpPreparation.h"
