@@ -54,12 +54,13 @@ std::vector<Parameter> ParametersOf(const OperatorSpec& op) {
 }
 
 // The definition's names are in comments, since they may be keywords or clash with the last two.
-std::string PhaseOne(const std::string& call, const OperatorSpec& op) {
+std::string PhaseOne(const std::string& call, const OperatorSpec& op, bool numbered) {
   std::string text = Join("aclnnStatus ", call, "GetWorkspaceSize(\n");
   int count = 0;
-  for (const Parameter& parameter : ParametersOf(op))
-    text +=
-        Join("    ", parameter.type, " argument", std::to_string(count++), ", /* ", parameter.name, " */\n");
+  for (const Parameter& parameter : ParametersOf(op)) {
+    const std::string number = numbered ? Join(" argument", std::to_string(count++)) : "";
+    text += Join("    ", parameter.type, number, " /* ", parameter.name, " */,\n");
+  }
   return text + "    uint64_t* workspaceSize, aclOpExecutor** executor)";
 }
 
@@ -73,8 +74,8 @@ std::string Header(const std::string& call, const OperatorSpec& op) {
       kNotice,
       "#pragma once\n\n#include \"aclnn/acl_meta.h\"\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n"
       "__attribute__((visibility(\"default\"))) ",
-      PhaseOne(call, op), ";\n\n__attribute__((visibility(\"default\"))) ", PhaseTwo(call),
-      ";\n\n#ifdef __cplusplus\n}\n#endif\n");
+      PhaseOne(call, op, /*numbered=*/false), ";\n\n__attribute__((visibility(\"default\"))) ",
+      PhaseTwo(call), ";\n\n#ifdef __cplusplus\n}\n#endif\n");
 }
 
 std::string Source(const std::string& call, const OperatorSpec& op, const std::string& file_stem,
@@ -87,8 +88,9 @@ std::string Source(const std::string& call, const OperatorSpec& op, const std::s
   const std::vector<Parameter> parameters = ParametersOf(op);
   text += Join("static const KernelEntry kKernels[] = {", Separated(entries, ", "), "};\n",
                "static const GeneratedOperator kOperator = {\"", call, "\", \"", op.name, "\", \"",
-               SnakeName(op.name), "\", foothillDescribeProject, kKernels};\n\n", PhaseOne(call, op),
-               " {\n  CallArgument arguments[", std::to_string(parameters.size()), "] = {};\n");
+               SnakeName(op.name), "\", foothillDescribeProject, kKernels};\n\n",
+               PhaseOne(call, op, /*numbered=*/true), " {\n  CallArgument arguments[",
+               std::to_string(parameters.size()), "] = {};\n");
   for (size_t i = 0; i < parameters.size(); ++i)
     text += Join("  arguments[", std::to_string(i), "].", parameters[i].member, " = argument",
                  std::to_string(i), ";\n");
