@@ -114,7 +114,7 @@ void Project::Complete() {
 
 fs::path Project::KernelOf(const std::string& op) const {
   const auto named = kernel_files.find(op);
-  const fs::path file =
+  fs::path file =
       named != kernel_files.end() ? named->second : kernel_directories[0] / (SnakeName(op) + ".cpp");
   if (fs::exists(file)) return file;
   for (const fs::path& directory : kernel_directories) {
