@@ -30,14 +30,15 @@ TEST(Rewriter, EmptiesOnlyTheBranchesThatElementTypesRuleOut) {
     return rest;
   };
   const std::string same = "std::is_same_v<half, half>", other = "AscendC::IsSameType<float, int8_t>::value";
-  for (const std::string& condition : {same, "!" + other, other + "||" + same,
-                                       same + "||" + same + "&&" + other, "!(" + same + "&&" + other + ")"})
-    EXPECT_EQ(settled(condition), "{a();}else{}d();") << condition;
-  for (const std::string& condition :
-       {other, "(" + same + "||" + same + ")&&" + other, "!" + same + "||" + other})
+  const std::string met[] = {same, "!" + other, other + "||" + same, same + "||" + same + "&&" + other,
+                             "!(" + same + "&&" + other + ")"};
+  const std::string unmet[] = {other, "(" + same + "||" + same + ")&&" + other, "!" + same + "||" + other};
+  const std::string open[] = {"T&&" + same, "flag||" + other, "std::is_same_v<U, half>",
+                              "is_same_v<int, int32_t>", "my_" + same.substr(5)};
+  for (const std::string& condition : met) EXPECT_EQ(settled(condition), "{a();}else{}d();") << condition;
+  for (const std::string& condition : unmet)
     EXPECT_EQ(settled(condition), "{}elseif(x)b();else{c();}d();") << condition;
-  for (const std::string& condition : {"T&&" + same, "flag||" + other, std::string("std::is_same_v<U, half>"),
-                                       std::string("is_same_v<int, int32_t>"), "my_" + same.substr(5)})
+  for (const std::string& condition : open)
     EXPECT_EQ(settled(condition), "{a();}elseif(x)b();else{c();}d();") << condition;
 }
 

@@ -131,6 +131,7 @@ class ContinuousVector {
 template <class T>
 class TypedContinuousVector : public ContinuousVector {
  public:
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): the interface has both.
   const T* GetData() const { return static_cast<const T*>(ContinuousVector::GetData()); }
 };
 

@@ -117,12 +117,14 @@ bool ActAsDeviceCompiler(const Words& arguments) {
   // A build may have chosen this very program as its compiler.
   if (IsOneOf(fs::path(command.back()).filename().string(), {"ccec", "bisheng"})) command = {"c++"};
   const fs::path root = InstallRoot();
-  Append(command, {"-std=gnu++17", "-fno-strict-aliasing", "-Wno-unknown-pragmas"});
-  Append(command, arguments);
-  command.push_back("-I" + (root / "include").string());
   const bool links = std::any_of(arguments.begin(), arguments.end(),
                                  [](const std::string& word) { return !word.starts_with('-'); }) &&
                      !has("-c") && !has("-S") && !has("-E") && !has("-fsyntax-only");
+  Append(command, {"-std=gnu++17", "-fno-strict-aliasing", "-Wno-unknown-pragmas"});
+  // Builds name libraries before sources, and Debian's g++, unlike the device compiler, would drop those.
+  if (links) command.emplace_back("-Wl,--no-as-needed");
+  Append(command, arguments);
+  command.push_back("-I" + (root / "include").string());
   const std::string libraries = root / "lib64";
   if (links)
     Append(command, {"-L" + libraries, "-Xlinker", "-rpath=" + libraries, "-lfoothill_ascendc",

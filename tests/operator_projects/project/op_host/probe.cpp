@@ -4,7 +4,7 @@
 
 namespace optiling {
 
-enum class Colour : int16_t { kRed = -3 };
+enum class Colour : int16_t { kNone, kRed = -3 };
 constexpr int kSlots = 4 * 6;
 
 BEGIN_TILING_DATA_DEF(Inner)
