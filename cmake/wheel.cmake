@@ -9,10 +9,16 @@ endforeach()
 install(FILES python/packaging/PKG-INFO DESTINATION ${SKBUILD_PLATLIB_DIR}/foothill/site/torch_npu.egg-info)
 install(FILES python/packaging/foothill.pth python/packaging/torch_npu.py DESTINATION ${SKBUILD_PLATLIB_DIR})
 
-# What C++ extensions link and include from torch_npu. Its own headers are inline, so the library only brings ACL.
+# What C++ extensions link and include from torch_npu. Many link nothing else, so the library brings ACL and PyTorch.
 set(torch_npu ${SKBUILD_PLATLIB_DIR}/foothill/site/torch_npu)
-add_library(torch_npu SHARED src/api/link_only.c)
+add_library(torch_npu SHARED src/api/torch_npu_anchor.c)
 target_link_libraries(torch_npu PRIVATE ascendcl)
+# A wheel is built without PyTorch. Empty libraries lend the names, and the real ones are loaded by the time it runs.
+foreach(name c10 torch_cpu torch_python)
+  add_library(${name}_name SHARED src/api/link_only.c)
+  set_target_properties(${name}_name PROPERTIES OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY pytorch_names)
+  target_link_libraries(torch_npu PRIVATE ${name}_name)
+endforeach()
 target_link_options(torch_npu PRIVATE LINKER:--no-as-needed LINKER:--disable-new-dtags)
 set_target_properties(torch_npu PROPERTIES INSTALL_RPATH "$ORIGIN/../../../native/lib64")
 install(TARGETS torch_npu LIBRARY DESTINATION ${torch_npu}/lib)

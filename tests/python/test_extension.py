@@ -25,10 +25,10 @@ def habits(tmp_path_factory, worker_id):
             run(
                 _native.prefix() / "bin/bisheng",
                 *("-x", "asc", "--npu-arch=dav-2201", "-std=c++20", "-shared", "-fPIC", "-o", library),
-                *("-ltorch_npu", "-ltorch_python", "-ltorch_cpu", "-lc10"),  # Before the source, on purpose.
+                "-ltorch_npu",  # It comes before the source, and must bring PyTorch's libraries.
                 Path(__file__).parent / "extension/habits.asc",
                 *(f"-I{folder}" for folder in headers),
-                *(f"-L{folder}" for folder in (*cpp_extension.library_paths(), package / "lib")),
+                f"-L{package / 'lib'}",
             )
     specification = importlib.util.spec_from_file_location("habits", library)
     module = importlib.util.module_from_spec(specification)

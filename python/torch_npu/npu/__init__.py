@@ -21,6 +21,7 @@ from torch_npu.npu._tensor_types import *
 from torch_npu.npu.amp.autocast_mode import *
 from torch_npu.npu.config import *
 from torch_npu.npu.deterministic import *
+from torch_npu.npu.graphed_callables import *
 from torch_npu.npu.graphs import *
 from torch_npu.npu.memory import *
 from torch_npu.npu.mstx import mstx

@@ -5,10 +5,13 @@
 
 #include "DeviceUtils.h"
 
+extern "C" void foothillKeepTorchNpuLinked();
+
 namespace c10_npu {
 namespace detail {
 
 inline const c10::impl::DeviceGuardImplInterface& Devices() {
+  foothillKeepTorchNpuLinked();
   TORCH_CHECK(c10::impl::hasDeviceGuardImpl(c10::kPrivateUse1),
               "there is no npu device: import torch_npu first");
   return *c10::impl::getDeviceGuardImpl(c10::kPrivateUse1);
