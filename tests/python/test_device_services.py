@@ -86,6 +86,21 @@ def test_sync_debug_mode_reports_waits(wait):
         torch.npu.set_sync_debug_mode(0)
 
 
+def test_the_memory_summary_is_a_table_of_the_statistics():
+    kept = torch.empty(1 << 20, device="npu")
+    lines = torch.npu.memory_summary().splitlines()
+    now, peak = next(line for line in lines if "Allocated memory" in line).split("|")[2:4]
+    assert kept.nbytes >> 10 <= int(now) == torch.npu.memory_allocated() >> 10 <= int(peak)
+    assert {len(line) for line in lines} == {77}
+
+
+def test_a_tensor_that_outgrows_its_storage_is_not_pointed_into_another():
+    shrunk, target = torch.zeros(4, 4, device="npu"), torch.zeros(8, device="npu")
+    shrunk.untyped_storage().resize_(16)
+    with pytest.raises(RuntimeError, match="reaches element 15 of a storage that has only 4"):
+        torch_npu.npu_change_data_ptr(shrunk, target, 0)
+
+
 def test_combined_tensors_share_one_buffer():
     tensors = [torch.arange(count, device="npu").float() for count in (2, 3)]
     view, combined = tensors[1][1:], npu_combine_tensors(tensors)

@@ -4,6 +4,7 @@ import pytest
 import torch
 
 
+@pytest.mark.filterwarnings("error")
 def test_graphed_modules_and_functions_train_like_float64():
     torch.manual_seed(0)
     plain = torch.nn.Sequential(torch.nn.Linear(4, 6), torch.nn.LayerNorm(6)).double()

@@ -7,6 +7,7 @@ import torch
 from torch.utils import _pytree
 
 from torch_npu.npu.graphs import NPUGraph, graph
+from torch_npu.npu.streams import Stream
 
 __all__ = ["make_graphed_callables"]
 
@@ -23,11 +24,13 @@ class _Passes:
         self._allow_unused = allow_unused
         for _ in range(warm_ups):
             self._differentiate(_pytree.tree_leaves(function(*samples)))
-        self.forward, self.backward = NPUGraph(), NPUGraph()
-        with graph(self.forward):
-            self.outputs, self.layout = _pytree.tree_flatten(function(*samples))
-        with graph(self.backward):
-            self.output_gradients, self.input_gradients = self._differentiate(self.outputs)
+        self.forward, self.backward, stream = NPUGraph(), NPUGraph(), Stream()
+        with graph(self.forward, stream=stream):
+            outputs, self.layout = _pytree.tree_flatten(function(*samples))
+        with graph(self.backward, stream=stream):
+            self.output_gradients, self.input_gradients = self._differentiate(outputs)
+        # Autograd's record of the capture would tie the parameters to its stream.
+        self.outputs = [output.detach() for output in outputs]
 
     def _differentiate(self, outputs: list[Any]) -> tuple[list[Any], list[Any]]:
         """Returns the gradients of the outputs, which are yet to be filled in, and those of the inputs."""

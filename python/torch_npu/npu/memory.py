@@ -123,8 +123,17 @@ def max_memory_allocated(device: Device = None) -> int:
 
 
 def memory_summary(device: Device = None, abbreviated: bool = False) -> str:
-    now, peak = memory_allocated(device), max_memory_allocated(device)
-    return f"npu:{existing_index(device)}: {now} bytes allocated, {peak} at the peak"
+    """A table in the card's layout. It has no rows for pools, so `abbreviated` leaves it as it is."""
+    stats = collections.defaultdict(int, memory_stats(device))
+    failures = f"NPU OOMs: {stats['num_ooms']:<13} |{'':8}npuMalloc retries: {stats['num_alloc_retries']}"
+    lines = ["=" * 75, f"{'':18}PyTorch NPU memory summary, device ID {existing_index(device)}", "-" * 75]
+    lines += [f"{'':12}{failures}", "=" * 75]
+    lines += ["        Metric         | Cur Usage  | Peak Usage | Tot Alloc  | Tot Freed", "-" * 75]
+    for title, name in (("Allocated memory (KiB)", "allocated_bytes"), ("Allocations", "allocation")):
+        unit = 1024 if name.endswith("bytes") else 1
+        figures = (f"{stats[f'{name}.all.{moment}'] // unit:>11} " for moment in _HISTORY)
+        lines.append("|".join([f" {title:22}", *figures]))
+    return "".join(f"|{line:75}|\n" for line in [*lines, "=" * 75])
 
 
 def reset_peak_memory_stats(device: Device = None) -> None:
