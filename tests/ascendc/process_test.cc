@@ -109,8 +109,15 @@ TEST(Launches, WithNoResultLeaveTheirFailureForTheNextWait) {
   }
 }
 
+// From a core's stack LeakSanitizer cannot see the thread's own, and takes what that holds for leaks.
+std::atomic<bool> exits_from_a_core = false;
+extern "C" __attribute__((used, visibility("default"))) int __lsan_is_turned_off() {
+  return exits_from_a_core;
+}
+
 // Those that do not leave keep running, as do the threads that wait for them.
 void Leave(int64_t leaver) {
+  exits_from_a_core = true;
   if (GetBlockIdx() == leaver) std::exit(0);
   sleep(100);
 }
