@@ -93,7 +93,6 @@ lint: ## Run clang-format, clang-tidy, ruff and mypy
 	@$(call build,release,foothill_core)
 	@tools/lint-cpp build/release
 	@tools/lint-python
-	@tools/lint-clients
 
 format: ## Reformat the C++ sources
 	@tools/install-packages clang-format

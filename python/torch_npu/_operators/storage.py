@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch._prims_common import compute_required_storage_length
 
 from torch_npu._operators.refusals import require
 from torch_npu._operators.registry import composite, kernel
@@ -25,8 +26,8 @@ def npu_change_data_ptr(dst: Tensor, src: Tensor, index: int) -> int:
         0 <= index <= room - size,
         f"dst has {size} elements, which do not fit at index {index} of src's {room}",
     )
-    last = dst.storage_offset() + sum((n - 1) * step for n, step in zip(dst.shape, dst.stride(), strict=True))
-    require(dst.numel() == 0 or last < size, f"dst reaches element {last} of a storage that has only {size}")
+    needed = compute_required_storage_length(dst.shape, dst.stride(), int(dst.storage_offset()))
+    require(needed <= size, f"dst reaches element {needed - 1} of a storage that has only {size}")
     torch.ops.foothill_bridge.point_into(dst, src, index * src.element_size())
     return 0
 
