@@ -97,8 +97,10 @@ def test_recycled_blocks_are_never_shared():
 
 
 def test_exhausting_memory_raises_the_usual_error():
+    torch.npu.reset_accumulated_memory_stats()
     with pytest.raises(torch.OutOfMemoryError, match="out of memory"):
         torch.empty(1 << 58, dtype=torch.uint8, device="npu")
+    assert "NPU OOMs: 1 " in torch.npu.memory_summary()
 
 
 DRAWS = {

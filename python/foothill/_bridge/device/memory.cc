@@ -27,7 +27,7 @@ c10::CachingAllocator::StatArray AsOnePool(const Gauge& gauge) {
 
 struct Usage {
   Gauge blocks, bytes;
-  std::atomic<int64_t> limit{INT64_MAX};
+  std::atomic<int64_t> limit{INT64_MAX}, refusals{0};
 };
 
 Usage& UsageOf(c10::DeviceIndex device) {
@@ -75,7 +75,13 @@ class CountingAllocator final : public c10::DeviceAllocator {
  public:
   c10::DataPtr allocate(size_t bytes) override {
     UseDevice();
-    return LabelAsNpu(HostBlocks().allocate(bytes), bytes, ResolveDevice(-1));
+    const c10::DeviceIndex device = ResolveDevice(-1);
+    try {
+      return LabelAsNpu(HostBlocks().allocate(bytes), bytes, device);
+    } catch (const c10::OutOfMemoryError&) {
+      ++UsageOf(device).refusals;
+      throw;
+    }
   }
   void copy_data(void* to, const void* from, size_t bytes) const override {
     default_copy_data(to, from, bytes);
@@ -92,12 +98,14 @@ class CountingAllocator final : public c10::DeviceAllocator {
     stats.allocation = stats.active = stats.segment = AsOnePool(usage.blocks);
     stats.allocated_bytes = stats.active_bytes = stats.reserved_bytes = stats.requested_bytes =
         AsOnePool(usage.bytes);
+    stats.num_ooms = usage.refusals;
     return stats;
   }
   void resetAccumulatedStats(c10::DeviceIndex device) override {
     Usage& usage = UsageOf(ResolveDevice(device));
     usage.blocks.ResetTotals();
     usage.bytes.ResetTotals();
+    usage.refusals = 0;
   }
   void resetPeakStats(c10::DeviceIndex device) override {
     Usage& usage = UsageOf(ResolveDevice(device));
