@@ -22,8 +22,11 @@ foreach(header kernel_operator.h tikicpulib.h kernel_tiling/kernel_tiling.h grap
   foothill_install_forwarder(include/${header} include/ascendc/${header})
 endforeach()
 foreach(header kernel_common.h kernel_log.h kernel_operator_intf.h kernel_tensor.h kernel_tensor_impl.h
-    kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h lib/matmul_intf.h lib/matrix/matmul/matmul.h)
+    kernel_tpipe.h kernel_type.h kernel_utils.h kernel_operator_list_tensor_intf.h)
   foothill_install_forwarder(include/${header} include/ascendc/kernel_operator.h)
+endforeach()
+foreach(header lib/matmul_intf.h lib/matmul/matmul.h lib/matrix/matmul/matmul.h)
+  foothill_install_forwarder(include/${header} include/ascendc/lib/matmul_intf.h)
 endforeach()
 foreach(header register/op_def.h register/op_impl_registry.h register/device_op_impl_registry.h
     exe_graph/runtime/infer_datatype_context.h exe_graph/runtime/infer_shape_context.h exe_graph/runtime/runtime_attrs.h

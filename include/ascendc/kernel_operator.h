@@ -1,4 +1,4 @@
-// Ascend C for the vector core, on a CPU. See docs/ascendc.md.
+// Ascend C on a CPU. See docs/ascendc.md. The Matmul object is in lib/matmul_intf.h.
 #pragma once
 
 #if __cplusplus < 201703L
@@ -8,7 +8,7 @@
 #ifndef __CCE_AICORE__
 #define __CCE_AICORE__ 220
 #endif
-#ifndef __DAV_C220_VEC__
+#if !defined(__DAV_C220_VEC__) && !defined(__DAV_C220_CUBE__)
 #define __DAV_C220_VEC__
 #endif
 
@@ -21,10 +21,12 @@
 #endif
 
 #include "detail/copy.h"
+#include "detail/cube.h"
 #include "detail/debug.h"
 #include "detail/elementwise.h"
 #include "detail/expressions.h"
 #include "detail/high_level.h"
+#include "detail/kernel_kind.h"
 #include "detail/pipe.h"
 #include "detail/qualifiers.h"
 #include "detail/reduce.h"
@@ -35,13 +37,6 @@
 #include "detail/tensor_list.h"
 #include "detail/tiling_access.h"
 
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
-#define ASCEND_IS_NOT_AIV constexpr(false)
-#define ASCEND_IS_NOT_AIC constexpr(true)
-#define KERNEL_TASK_TYPE_DEFAULT(type) static_cast<void>(type)
-#define KERNEL_TASK_TYPE(key, type) static_cast<void>(type)
-
 // Before C++20, g++ parses an unqualified `ReduceSum<float>(...)` only if it can already see a template of
 // that name. Define FOOTHILL_NO_GLOBAL_CALLS if one of these clashes with a class of yours.
 #if !defined(__clang__) && __cplusplus < 202002L && !defined(FOOTHILL_NO_GLOBAL_CALLS)
@@ -49,7 +44,7 @@ using AscendC::Abs, AscendC::Add, AscendC::Adds, AscendC::And, AscendC::ArithPro
     AscendC::BlockReduceMax, AscendC::BlockReduceMin, AscendC::BlockReduceSum, AscendC::Brcb,
     AscendC::BroadCast, AscendC::Cast, AscendC::Compare, AscendC::CompareScalar, AscendC::Copy,
     AscendC::CreateVecIndex, AscendC::DataCopy, AscendC::DataCopyPad, AscendC::Div, AscendC::Duplicate,
-    AscendC::Exp, AscendC::Gather, AscendC::GatherMask, AscendC::InitOutput, AscendC::Ln, AscendC::Max,
+    AscendC::Exp, AscendC::Fixpipe, AscendC::Gather, AscendC::GatherMask, AscendC::InitOutput, AscendC::Ln, AscendC::Max,
     AscendC::Maxs, AscendC::Min, AscendC::Mins, AscendC::Mul, AscendC::MulAddDst, AscendC::Muls, AscendC::Or,
     AscendC::PairReduceSum, AscendC::ReduceMax, AscendC::ReduceMin, AscendC::ReduceSum,
     AscendC::RepeatReduceSum, AscendC::Select, AscendC::Sqrt, AscendC::Sub, AscendC::WholeReduceMax,

@@ -17,7 +17,7 @@ void* GmAlloc(size_t bytes);
 void GmFree(void* pointer);
 #pragma GCC visibility pop
 
-// Every block runs as a vector core, whatever the mode.
+// The kind of core is found from the kernel, as it is on the card.
 inline void SetKernelMode(KernelMode) {}
 
 }  // namespace AscendC

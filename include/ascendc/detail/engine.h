@@ -19,9 +19,13 @@ int64_t SystemCycle();
 uint8_t*& SystemWorkspace();
 void WarnFieldWraps(const CallSite& site, int64_t value, uint64_t kept, int bits);
 
+enum class CoreFact : uint8_t { kIsCube, kSubBlock, kSubBlocks };
+int64_t AskOfCore(const Call& call, CoreFact fact, bool source_has_cube_code);
+void DeclareKind(const Call& call, KernelMetaType type, bool is_for_key, uint64_t key);
+
 // ---- Buffers and queues
 
-// The part of UB that a TPipe or a TBufPool hands out.
+// The memory that a TBufPool hands out, or the UB that a TPipe does.
 struct Arena {
   uint64_t core = 0;  // Which run of which core it belongs to; 0 before it is set up.
   uint32_t id = 0;
@@ -41,6 +45,8 @@ void ClosePipe(const void* pipe);
 void* CurrentPipe(const Call& call);
 void ResetArena(const Call& call, Arena& arena);
 void InitPool(const Call& call, Arena& parent, Arena& pool, int64_t bytes, const Arena* overlaid);
+void InitPoolAt(const Call& call, AscendC::TPosition position, Arena& parent, Arena& pool, int64_t bytes,
+                const Arena* overlaid);
 LocalView InitBuffer(const Call& call, Arena& arena, AscendC::TPosition position, int64_t bytes);
 QueueHandle InitQueue(const Call& call, Arena& arena, AscendC::TPosition position, int depth, int64_t buffers,
                       int64_t bytes);
@@ -158,6 +164,7 @@ enum class Function : uint8_t {
   kPower,
   kSwiGlu,
   kFmod,
+  kFasterGelu,
 };
 
 void SetMaskMode(const Call& call, AscendC::MaskMode mode);
@@ -245,6 +252,8 @@ void PadRows(const Call& call, const Operand& dst, const LocalView& src, const R
              const Padding& padding);
 void UnpadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows, int64_t left,
                int64_t right);
+// Multiplies each column of int32_t by its scale.
+void Dequantize(const Call& call, const Operand& dst, const LocalView& src, const Operand& scales, const Rows& rows);
 // Layer norm, or RMS norm when there is no mean.
 void RowNorm(const Call& call, const NormOperands& operands, const Rows& rows);
 void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTiling& tiling,
@@ -257,6 +266,9 @@ void WaitFlag(const Call& call, int event, int64_t id);
 int ChooseEventId(const Call& call, int event, bool reserve);
 void ReleaseEventId(const Call& call, int event, int64_t id);
 void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch, int64_t cores);
+void SyncCores(const Call& call, bool vector_cores_only, bool source_has_cube_code);
+void SignalCores(const Call& call, int64_t mode, pipe_t pipe, int64_t id);
+void AwaitSignal(const Call& call, int64_t id);
 void CoreFlag(const Call& call, bool raise, const GlobalView& flags, const LocalView& scratch, int64_t core,
               int64_t event);
 struct Group {

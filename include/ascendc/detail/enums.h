@@ -15,6 +15,7 @@ enum KernelMetaType {
   KERNEL_TYPE_MIX_AIC_1_1,
   KERNEL_TYPE_MIX_AIC_1_2,
 };
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
 
 namespace AscendC {
 
@@ -58,6 +59,29 @@ enum class HardEvent : uint8_t {
   MTE3_S = 8 * PIPE_MTE3 + PIPE_S,
   MTE3_V = 8 * PIPE_MTE3 + PIPE_V,
   MTE3_MTE2 = 8 * PIPE_MTE3 + PIPE_MTE2,
+  MTE2_MTE1 = 8 * PIPE_MTE2 + PIPE_MTE1,
+  MTE1_MTE2 = 8 * PIPE_MTE1 + PIPE_MTE2,
+  MTE3_MTE1 = 8 * PIPE_MTE3 + PIPE_MTE1,
+  MTE1_MTE3 = 8 * PIPE_MTE1 + PIPE_MTE3,
+  MTE1_M = 8 * PIPE_MTE1 + PIPE_M,
+  M_MTE1 = 8 * PIPE_M + PIPE_MTE1,
+  MTE1_V = 8 * PIPE_MTE1 + PIPE_V,
+  V_MTE1 = 8 * PIPE_V + PIPE_MTE1,
+  MTE1_FIX = 8 * PIPE_MTE1 + PIPE_FIX,
+  FIX_MTE1 = 8 * PIPE_FIX + PIPE_MTE1,
+  MTE2_M = 8 * PIPE_MTE2 + PIPE_M,
+  M_MTE2 = 8 * PIPE_M + PIPE_MTE2,
+  M_V = 8 * PIPE_M + PIPE_V,
+  V_M = 8 * PIPE_V + PIPE_M,
+  M_S = 8 * PIPE_M + PIPE_S,
+  M_FIX = 8 * PIPE_M + PIPE_FIX,
+  FIX_M = 8 * PIPE_FIX + PIPE_M,
+  FIX_S = 8 * PIPE_FIX + PIPE_S,
+  FIX_FIX = 8 * PIPE_FIX + PIPE_FIX,
+  MTE2_FIX = 8 * PIPE_MTE2 + PIPE_FIX,
+  FIX_MTE2 = 8 * PIPE_FIX + PIPE_MTE2,
+  MTE3_FIX = 8 * PIPE_MTE3 + PIPE_FIX,
+  FIX_MTE3 = 8 * PIPE_FIX + PIPE_MTE3,
 };
 using TEventID = int8_t;
 
@@ -82,6 +106,7 @@ inline constexpr int32_t B32_DATA_NUM_PER_REPEAT = 64;
 inline constexpr int32_t BRCB_BROADCAST_NUMBER = 8;
 inline constexpr int32_t DEFAULT_BLK_NUM = 8;
 inline constexpr int32_t DEFAULT_BLK_STRIDE = 1;
+inline constexpr int32_t DEFAULT_C0_SIZE = 32;
 inline constexpr int32_t DEFAULT_REPEAT_STRIDE = 8;
 inline constexpr int32_t MAX_REPEAT_TIMES = 255;
 inline constexpr int32_t TWO = 2;
@@ -91,5 +116,3 @@ inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
 
 }  // namespace AscendC
-
-inline constexpr int32_t g_coreType = AscendC::AIV;

@@ -109,7 +109,7 @@ struct Span {
 };
 
 struct LocalView : Span {
-  uint32_t buffer_begin = 0;  // The buffer it came from, in bytes from the start of UB.
+  uint32_t buffer_begin = 0;  // The buffer it came from, in bytes from the start of its memory.
   uint32_t buffer_end = 0;
   AscendC::TPosition position = AscendC::TPosition::VECCALC;
 };

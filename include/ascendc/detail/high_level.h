@@ -73,6 +73,7 @@ FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Erf)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Erfc)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Sigmoid)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Silu)
+FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, FasterGelu)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Sign)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Round)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Floor)
@@ -80,6 +81,17 @@ FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Ceil)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Trunc)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Frac)
 #undef FOOTHILL_FUNCTION
+
+#define FOOTHILL_DEQUANT(Name, temporary, Tmp) \
+  template <class T, class Scale> \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<Scale>& deqScale, \
+            FOOTHILL_TMP_PARAMETER Tmp DequantParams params, FOOTHILL_CALL_SITE) { \
+    engine_::CheckTemporary({#Name, site}, temporary); \
+    engine_::Dequantize({#Name, site}, engine_::OperandOf(dst), src.view, engine_::OperandOf(deqScale), \
+                        {params.m, params.calCount, params.n}); \
+  }
+FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_DEQUANT, AscendDequant)
+#undef FOOTHILL_DEQUANT
 
 #define FOOTHILL_POWER_FORM(temporary, Tmp, a, b, scalar, ...)                                   \
   template <class T, bool isReuseSource = false>                                                 \

@@ -51,7 +51,7 @@ struct DataCopyExtParams {
   uint32_t rsv = 0;
 };
 
-// Only the cube unit's copies read these, so `{}` is the one value a vector kernel passes.
+// Only the cube unit of older chips reads these, so `{}` is the one value that a kernel passes.
 struct DataCopyEnhancedParams {};
 
 template <class T>
@@ -170,6 +170,12 @@ inline constexpr CumSumConfig defaultCumSumConfig = {true, false, true};
 struct CumSumInfo {
   uint32_t outter = 0;
   uint32_t inner = 0;
+};
+
+struct DequantParams {
+  uint32_t m = 0;
+  uint32_t n = 0;
+  uint32_t calCount = 0;
 };
 
 struct PadParams {

@@ -1,17 +1,21 @@
-// TPipe and the buffers, pools and queues that it carves out of UB.
+// TPipe and the buffers, pools and queues that it carves out of the memories on the chip.
 #pragma once
 
-#include "cube.h"
 #include "tensor.h"
 
 namespace foothill::ascendc {
 
-constexpr bool IsVectorPosition(AscendC::TPosition position) {
+// Where the buffers of a queue between two positions lie.
+constexpr AscendC::TPosition BufferSide(AscendC::TPosition src, AscendC::TPosition dst) {
   using AscendC::TPosition;
-  return position == TPosition::GM || (position >= TPosition::VECIN && position <= TPosition::LCM);
+  const bool feeds_cube = (dst >= TPosition::A1 && dst <= TPosition::CO1) || dst == TPosition::TSCM;
+  return src == TPosition::GM || feeds_cube ? dst : src;
 }
-constexpr AscendC::TPosition SideInUb(AscendC::TPosition src, AscendC::TPosition dst) {
-  return src == AscendC::TPosition::GM ? dst : src;
+constexpr AscendC::TPosition PositionIn(AscendC::Hardware memory) {
+  using AscendC::TPosition;
+  constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2, TPosition::B2,
+                                      TPosition::CO1, TPosition::C2, TPosition::GM};
+  return kPositions[static_cast<int>(memory)];
 }
 class BufferOwner;
 
@@ -19,10 +23,11 @@ class BufferOwner;
 
 namespace AscendC {
 
+template <TPosition pos, uint32_t bufferIds = 4>
+class TBufPool;
+
 template <TPosition src, TPosition dst, int32_t depth, auto mask = 0>
 class TQueBind {
-  static_assert(engine_::IsVectorPosition(src) && engine_::IsVectorPosition(dst), FOOTHILL_NO_CUBE);
-
  public:
   template <class T>
   LocalTensor<T> AllocTensor(FOOTHILL_CALL_SITE) const {
@@ -77,10 +82,11 @@ template <TPosition pos, int32_t depth, auto mask = 0>
 class TQue : public TQueBind<pos == TPosition::VECIN ? TPosition::GM : pos,
                              pos == TPosition::VECOUT ? TPosition::GM : pos, depth, mask> {};
 
+template <TPosition src, int32_t depth = 1, auto mask = 0>
+using TSCM = TQueBind<src, TPosition::TSCM, depth, mask>;
+
 template <TPosition pos = TPosition::LCM>
 class TBuf {
-  static_assert(engine_::IsVectorPosition(pos), FOOTHILL_NO_CUBE);
-
  public:
   // A TBuf that was never set up gives an empty tensor, which is refused where it is used.
   template <class T>
@@ -130,7 +136,7 @@ class BufferOwner {
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   bool InitBuffer(AscendC::TQueBind<src, dst, depth, mask>& queue, int64_t num, int64_t bytes,
                   FOOTHILL_CALL_SITE) {
-    queue.handle_ = InitQueue({"InitBuffer", site}, arena_, SideInUb(src, dst), depth, num, bytes);
+    queue.handle_ = InitQueue({"InitBuffer", site}, arena_, BufferSide(src, dst), depth, num, bytes);
     return true;
   }
   template <TPosition pos>
@@ -146,12 +152,14 @@ class BufferOwner {
     buffer.view_ = queue.template AllocTensor<uint8_t>(site).view;
     return true;
   }
-  bool InitBufPool(BufferOwner& pool, int64_t bytes, FOOTHILL_CALL_SITE) {
-    InitPool({"InitBufPool", site}, arena_, pool.arena_, bytes, nullptr);
+  template <TPosition pos, uint32_t bufferIds>
+  bool InitBufPool(AscendC::TBufPool<pos, bufferIds>& pool, int64_t bytes, FOOTHILL_CALL_SITE) {
+    InitPoolAt({"InitBufPool", site}, pos, arena_, pool.arena_, bytes, nullptr);
     return true;
   }
-  bool InitBufPool(BufferOwner& pool, int64_t bytes, const BufferOwner& overlaid, FOOTHILL_CALL_SITE) {
-    InitPool({"InitBufPool", site}, arena_, pool.arena_, bytes, &overlaid.arena_);
+  template <TPosition pos, uint32_t bufferIds>
+  bool InitBufPool(AscendC::TBufPool<pos, bufferIds>& pool, int64_t bytes, const BufferOwner& overlaid, FOOTHILL_CALL_SITE) {
+    InitPoolAt({"InitBufPool", site}, pos, arena_, pool.arena_, bytes, &overlaid.arena_);
     return true;
   }
   void Reset(FOOTHILL_CALL_SITE) { ResetArena({"Reset", site}, arena_); }
@@ -164,10 +172,8 @@ class BufferOwner {
 
 namespace AscendC {
 
-template <TPosition pos, uint32_t bufferIds = 4>
-class TBufPool : public engine_::BufferOwner {
-  static_assert(engine_::IsVectorPosition(pos), FOOTHILL_NO_CUBE);
-};
+template <TPosition pos, uint32_t bufferIds>
+class TBufPool : public engine_::BufferOwner {};
 
 class TPipe : public engine_::BufferOwner {
  public:
@@ -202,11 +208,9 @@ inline TPipe* GetTPipePtr(FOOTHILL_CALL_SITE) {
   return static_cast<TPipe*>(engine_::CurrentPipe({"GetTPipePtr", site}));
 }
 
-// Hands out UB from its start, for kernels that have no TPipe.
+// Hands out a memory from its start, for kernels that have no TPipe.
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
-  static_assert(memory == Hardware::UB, FOOTHILL_NO_CUBE);
-
  public:
   template <TPosition pos, class T>
   LocalTensor<T> Alloc(int64_t elements, FOOTHILL_CALL_SITE) {
@@ -220,7 +224,7 @@ class LocalMemAllocator {
   }
   template <class T>
   LocalTensor<T> Alloc(int64_t elements, FOOTHILL_CALL_SITE) {
-    return Alloc<TPosition::VECCALC, T>(elements, site);
+    return Alloc<engine_::PositionIn(memory), T>(elements, site);
   }
   template <class T, int64_t elements>
   LocalTensor<T> Alloc(FOOTHILL_CALL_SITE) {

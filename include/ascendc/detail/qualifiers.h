@@ -20,6 +20,9 @@
 #ifndef __ubuf__
 #define __ubuf__
 #endif
+#ifndef __kfc_workspace__
+#define __kfc_workspace__
+#endif
 #ifndef __host_aicore__
 #define __host_aicore__
 #endif

@@ -1,6 +1,7 @@
 // Which core this is, and ordering within and between cores.
 #pragma once
 
+#include "kernel_kind.h"
 #include "tensor.h"
 
 namespace foothill::ascendc {
@@ -15,9 +16,6 @@ namespace AscendC {
 
 inline int64_t GetBlockIdx() { return engine_::BlockIndex(); }
 inline int64_t GetBlockNum() { return engine_::BlockCount(); }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
 
 // In ticks of 20 ns.
 inline int64_t GetSystemCycle() { return engine_::SystemCycle(); }
@@ -64,13 +62,22 @@ void DataCacheCleanAndInvalid(const GlobalTensor<T>& gm, FOOTHILL_CALL_SITE) {
 }
 
 template <bool isAIVOnly = true>
-void SyncAll(FOOTHILL_CALL_SITE) {
-  engine_::SyncAll({"SyncAll", site}, nullptr, nullptr, 0);
+static void SyncAll(FOOTHILL_CALL_SITE) {
+  engine_::SyncCores({"SyncAll", site}, isAIVOnly, engine_::source_has_cube_code);
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>& gm, const LocalTensor<int32_t>& ub, int64_t usedCores = 0,
              FOOTHILL_CALL_SITE) {
   engine_::SyncAll({"SyncAll", site}, &gm.view, &ub.view, usedCores);
+}
+
+template <uint8_t modeId, pipe_t pipe>
+void CrossCoreSetFlag(int64_t flagId, FOOTHILL_CALL_SITE) {
+  engine_::SignalCores({"CrossCoreSetFlag", site}, modeId, pipe, flagId);
+}
+template <uint8_t modeId = 0, pipe_t pipe = PIPE_S>
+void CrossCoreWaitFlag(int64_t flagId, FOOTHILL_CALL_SITE) {
+  engine_::AwaitSignal({"CrossCoreWaitFlag", site}, flagId);
 }
 
 template <bool isAIVOnly = true>
@@ -114,6 +121,19 @@ using AscendC::GetSysWorkSpacePtr;
 inline constexpr foothill::ascendc::BlockIndexVariable block_idx;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+
+[[maybe_unused]] static int64_t get_subblockid(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockIdx(site); }
+[[maybe_unused]] static int64_t get_subblockdim(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockNum(site); }
+
+inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, FOOTHILL_CALL_SITE) {
+  foothill::ascendc::SignalCores({"ffts_cross_core_sync", site}, static_cast<int64_t>(message >> 4 & 15), pipe,
+                                 static_cast<int64_t>(message >> 8));
+}
+inline void wait_flag_dev(int64_t id, FOOTHILL_CALL_SITE) {
+  foothill::ascendc::AwaitSignal({"wait_flag_dev", site}, id);
+}
+// The card keeps its signals at this address.
+inline void set_ffts_base_addr(uint64_t) {}
 
 inline void pipe_barrier(pipe_t) {}
 inline void set_flag(pipe_t from, pipe_t to, int64_t id, FOOTHILL_CALL_SITE) {

@@ -4,10 +4,11 @@
 
 #include "../graph/tensor.h"
 #include "../kernel_tiling/kernel_tiling.h"
+#include "matmul_tiling.h"
 #include "platform/platform_ascendc.h"
 
 #if __cplusplus >= 201703L
-#include "../detail/cube.h"
+#include "../detail/handles.h"
 #endif
 
 #pragma GCC visibility push(default)

@@ -3,6 +3,7 @@
 
 #include "ascendc/element_types.h"
 #include "ascendc/machine/checker.h"
+#include "core/integer_math.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -12,8 +13,9 @@ using AscendC::TPosition;
 constexpr uint32_t kMostBuffers = 64;
 
 LocalView ViewOf(Core& core, TPosition position, uint32_t begin, uint32_t bytes) {
-  core.NoteUbUse(begin + bytes);
-  return {{core.ub() + begin, int64_t{2} * bytes}, begin, begin + bytes, position};
+  const Memory memory = MemoryOf(position);
+  core.NoteUse(memory, begin + bytes);
+  return {{core.StartOf(memory) + begin, int64_t{2} * bytes}, begin, begin + bytes, position};
 }
 
 void RequireOwnArena(const Checker& check, const Arena& arena) {
@@ -22,26 +24,53 @@ void RequireOwnArena(const Checker& check, const Arena& arena) {
                 "inside this launch of the kernel");
 }
 
+int64_t Rounded(int64_t bytes, Memory memory) { return RoundUp(bytes, TraitsOf(memory).alignment); }
+
+bool IsAllOfUb(const Arena& arena) { return arena.begin == 0 && arena.end >= kUbBytes; }
+
+Memory MemoryHeldBy(const Core& core, const Arena& arena) {
+  const auto pool = core.cube_pools.find(arena.id);
+  return pool != core.cube_pools.end() ? pool->second : Memory::kUb;
+}
+
+void OpenCubeArenas(Core& core) {
+  for (size_t i = 0; i < kMemories.size(); ++i) core.cube_arenas[i] = {.end = static_cast<uint32_t>(kMemories[i].bytes)};
+}
+
+// The arena from which a TPipe or a pool hands out a position.
+Arena& ArenaFor(const Checker& check, Arena& owner, TPosition position) {
+  RequireOwnArena(check, owner);
+  check.Require(position != TPosition::CO2, Rule::kPosition, "CO2 is GM on this chip, and has no buffers; Fixpipe writes there");
+  const Memory memory = MemoryOf(position);
+  const Memory held = MemoryHeldBy(check.core, owner);
+  if (memory != Memory::kUb) NoteCubeCode(check);
+  if (memory == held) return owner;
+  check.Require(held == Memory::kUb && IsAllOfUb(owner), Rule::kPosition, NameOf(position), " is in ",
+                TraitsOf(memory).name, ", but this is a pool of ", TraitsOf(held).name);
+  return check.core.cube_arenas[static_cast<size_t>(memory)];
+}
+
 // Takes `count` pieces from the arena, and returns where the first begins.
-uint32_t Reserve(const Checker& check, Arena& arena, int64_t count, int64_t bytes) {
-  RequireOwnArena(check, arena);
+uint32_t Reserve(const Checker& check, Arena& arena, Memory memory, int64_t count, int64_t bytes) {
   check.RequireRange("the length", bytes, 0, UINT32_MAX);
-  const int64_t total = count * RoundUpToBlock(bytes);
+  const MemoryTraits& traits = TraitsOf(memory);
+  const int64_t total = count * Rounded(bytes, memory);
   const int64_t end = arena.next + total;
+  const bool is_whole = arena.end >= traits.bytes;
   const auto describe = [&] {
-    const bool is_ub = arena.end >= kUbBytes;
-    return Concat(count, " x ", bytes, " bytes bring the total to ", is_ub ? end : end - arena.begin,
-                  ", but ", is_ub ? "UB" : "this pool of UB", " holds ",
-                  is_ub ? kUbBytes : arena.end - arena.begin);
+    return Concat(count, " x ", bytes, " bytes bring the total to ", is_whole ? end : end - arena.begin, ", but ",
+                  is_whole ? "" : "this pool of ", traits.name, " holds ", is_whole ? traits.bytes : arena.end - arena.begin);
   };
+  if (memory != Memory::kUb && end > arena.end) check.Fail(Rule::kCubeCapacity, describe());
   // A pool's excess would lie over its neighbours. UB's lies nowhere, and does no harm until it is touched.
-  if ((end > arena.end && arena.end < kUbBytes) || end > INT32_MAX) check.Fail(Rule::kUbCapacity, describe());
-  if (end > kUbBytes) check.Warn(Rule::kUbCapacity, kWholeKernel, describe);
+  if ((end > arena.end && !is_whole) || end > INT32_MAX) check.Fail(Rule::kUbCapacity, describe());
+  if (end > traits.bytes) check.Warn(Rule::kUbCapacity, kWholeKernel, describe);
   return std::exchange(arena.next, arena.next + total);
 }
 
 BufferSet& AddBuffers(const Checker& check, Arena& arena, TPosition position, int64_t count, int64_t bytes) {
-  const uint32_t begin = Reserve(check, arena, count, bytes);
+  const Memory memory = MemoryOf(position);
+  const uint32_t begin = Reserve(check, ArenaFor(check, arena, position), memory, count, bytes);
   arena.buffers += count;
   if (arena.buffers > kMostBuffers) {
     check.Warn(Rule::kBufferCount, kWholeKernel, [&] {
@@ -52,7 +81,7 @@ BufferSet& AddBuffers(const Checker& check, Arena& arena, TPosition position, in
   BufferSet added{check.call.site,
                   position,
                   begin,
-                  static_cast<uint32_t>(RoundUpToBlock(bytes)),
+                  static_cast<uint32_t>(Rounded(bytes, memory)),
                   static_cast<uint32_t>(count),
                   arena.id,
                   ++check.core.last_id};
@@ -73,7 +102,7 @@ BufferSet& FindQueue(const Checker& check, QueueHandle queue) {
 
 // Which of the queue's buffers the tensor came from.
 std::optional<uint32_t> BufferNumber(const BufferSet& queue, const LocalView& tensor) {
-  if (tensor.data == nullptr || tensor.buffer_end - tensor.buffer_begin != queue.bytes_each)
+  if (tensor.data == nullptr || tensor.buffer_end - tensor.buffer_begin != queue.bytes_each || MemoryOf(tensor.position) != MemoryOf(queue.position))
     return std::nullopt;
   for (uint32_t number = 0; number < queue.count; ++number) {
     // Empty buffers share one address, so any that is taken will do.
@@ -89,6 +118,7 @@ void OpenPipe(Arena& arena, void* pipe) {
   Core* core = Core::Current();
   if (core == nullptr) return;
   arena = {.core = core->serial, .id = ++core->last_id, .end = kUbBytes};
+  OpenCubeArenas(*core);
   core->pipe = pipe;
   core->pipe_arena = &arena;
 }
@@ -112,24 +142,32 @@ void ResetArena(const Call& call, Arena& arena) {
   for (BufferSet& set : check.core.buffers) {
     if (set.arena == arena.id) set.id = 0;
   }
+  if (IsAllOfUb(arena) && MemoryHeldBy(check.core, arena) == Memory::kUb) OpenCubeArenas(check.core);
   arena.next = arena.begin;
   arena.buffers = 0;
 }
 
 void InitPool(const Call& call, Arena& parent, Arena& pool, int64_t bytes, const Arena* overlaid) {
+  InitPoolAt(call, TPosition::VECCALC, parent, pool, bytes, overlaid);
+}
+
+void InitPoolAt(const Call& call, TPosition position, Arena& parent, Arena& pool, int64_t bytes, const Arena* overlaid) {
   const Checker check(call);
+  const Memory memory = MemoryOf(position);
   uint32_t begin = 0;
   if (overlaid != nullptr) {
     RequireOwnArena(check, *overlaid);
-    check.Require(bytes >= 0 && bytes <= overlaid->end - overlaid->begin, Rule::kUbCapacity, "the pool has ",
-                  bytes, " bytes, but the pool of UB that it overlays holds ",
-                  overlaid->end - overlaid->begin);
+    const char* name = TraitsOf(memory).name;
+    check.Require(MemoryHeldBy(check.core, *overlaid) == memory, Rule::kPosition, "a pool of ", name, " can overlay only another of ", name);
+    check.Require(bytes >= 0 && bytes <= overlaid->end - overlaid->begin,
+                  memory == Memory::kUb ? Rule::kUbCapacity : Rule::kCubeCapacity, "the pool has ", bytes,
+                  " bytes, but the pool of ", name, " that it overlays holds ", overlaid->end - overlaid->begin);
     begin = overlaid->begin;
   } else {
-    begin = Reserve(check, parent, 1, bytes);
+    begin = Reserve(check, ArenaFor(check, parent, position), memory, 1, bytes);
   }
-  pool = {check.core.serial, ++check.core.last_id, begin, begin,
-          static_cast<uint32_t>(begin + RoundUpToBlock(bytes))};
+  pool = {check.core.serial, ++check.core.last_id, begin, begin, static_cast<uint32_t>(begin + Rounded(bytes, memory))};
+  if (memory != Memory::kUb) check.core.cube_pools[pool.id] = memory;
 }
 
 LocalView InitBuffer(const Call& call, Arena& arena, TPosition position, int64_t bytes) {
@@ -170,18 +208,21 @@ LocalView SliceBuffer(const Call& call, const LocalView& buffer, int64_t byte_of
 LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset, int64_t elements,
                       int64_t element_bits) {
   const Checker check(call);
-  check.Require(position >= TPosition::VECIN && position <= TPosition::LCM, Rule::kRange,
-                "the position must be VECIN, VECOUT or VECCALC; the cube unit's buffers are not supported");
+  check.Require(position != TPosition::GM && position != TPosition::CO2 && position <= TPosition::TSCM, Rule::kRange,
+                "the position must be one on the chip, such as VECIN or A1");
   check.RequireCount("the number of elements", elements);
+  const Memory memory = MemoryOf(position);
+  const MemoryTraits& traits = TraitsOf(memory);
+  const bool is_ub = memory == Memory::kUb;
+  if (!is_ub) NoteCubeCode(check);
   const int64_t bytes = BytesForBits(elements * element_bits);
   const auto describe = [&] {
-    return Concat("the tensor has ", bytes, " bytes from UB byte ", byte_offset, ", which is outside the ",
-                  kUbBytes, " bytes of UB");
+    return Concat("the tensor has ", bytes, " bytes from ", traits.name, " byte ", byte_offset, ", which is outside the ",
+                  traits.bytes, " bytes of ", traits.name);
   };
-  if (byte_offset < 0 || byte_offset > INT32_MAX - bytes) check.Fail(Rule::kUbBounds, describe());
-  if (byte_offset + bytes > kUbBytes) check.Warn(Rule::kUbCapacity, kWholeKernel, describe);
-  LocalView view =
-      ViewOf(check.core, position, byte_offset, RoundUpToBlock(byte_offset + bytes) - byte_offset);
+  if (byte_offset < 0 || byte_offset > INT32_MAX - bytes) check.Fail(is_ub ? Rule::kUbBounds : Rule::kCubeBounds, describe());
+  if (byte_offset + bytes > traits.bytes) check.Warn(is_ub ? Rule::kUbCapacity : Rule::kCubeCapacity, kWholeKernel, describe);
+  LocalView view = ViewOf(check.core, position, byte_offset, Rounded(byte_offset + bytes, memory) - byte_offset);
   view.nibbles = elements * element_bits / 4;
   return view;
 }

@@ -1,4 +1,4 @@
-// Everything that moves data between GM and UB, from single elements up.
+// The copies that keep a layout, from single elements up.
 #include <algorithm>
 #include <cstring>
 
@@ -22,18 +22,24 @@ struct Transfer {
   int64_t Extent(int64_t pitch) const { return pieces > 0 && bytes > 0 ? (pieces - 1) * pitch + bytes : 0; }
 };
 
-uint8_t* AccessGlobal(const Checker& check, const char* name, const GlobalView& view, int64_t offset,
-                      int64_t bytes, bool write) {
-  uint8_t* address = check.Global(name, view, offset, bytes);
-  const auto begin = reinterpret_cast<uintptr_t>(address);
-  check.core.BeforeGlobalAccess(check.call, begin, begin + bytes, write);
-  return address;
+bool IsIn(CopyEnd end, Memory memory) { return end.local != nullptr && MemoryOf(end.local->position) == memory; }
+bool IsInCubeUnit(CopyEnd end) { return end.local != nullptr && !IsIn(end, Memory::kUb); }
+
+void RequireCubeRoute(const Checker& check, CopyEnd dst, CopyEnd src) {
+  if (IsIn(dst, Memory::kL1) ? !IsInCubeUnit(src) : IsIn(src, Memory::kL1) && (dst.global != nullptr || IsIn(dst, Memory::kBiasTable)))
+    return;
+  const auto describe = [&](const char* name, CopyEnd end) {
+    return end.local != nullptr ? check.Describe(name, *end.local) : "GM";
+  };
+  check.Fail(Rule::kPosition, "there is no copy from ", describe("src", src), " to ", describe("dst", dst),
+             "; LoadData fills L0A and L0B, Fixpipe empties L0C, and the bias table is filled from L1");
 }
 
 uint8_t* Resolve(const Checker& check, const char* name, CopyEnd end, int64_t bytes, bool write) {
+  if (IsInCubeUnit(end)) return check.OnChip(name, *end.local, 0, bytes);
   if (end.local != nullptr) return check.Local(name, *end.local, bytes);
   check.Require(!end.global->high_nibble, Rule::kAlignment, name, " starts in the middle of a byte of GM");
-  return AccessGlobal(check, name, *end.global, 0, bytes, write);
+  return check.AccessGlobal(name, *end.global, 0, bytes, write);
 }
 
 void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* from,
@@ -67,6 +73,7 @@ void PrefetchAfter(const uint8_t* tile, int64_t bytes) {
 }
 
 void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transfer) {
+  if (IsInCubeUnit(dst) || IsInCubeUnit(src)) RequireCubeRoute(check, dst, src);
   const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
   if (dst.global != nullptr && check.core.atomic_mode != Atomic::kNone) {
     return LogAtomically(check, *dst.global, from, transfer);
@@ -101,9 +108,11 @@ void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, 
   const Checker check(call);
   const int64_t bytes = BytesForBits(element_bits);
   void* address =
-      AccessGlobal(check, "the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes, write);
-  if (check.Existing(address, bytes) == bytes) return address;
+      check.AccessGlobal("the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes, write);
+  const bool exists = check.Existing(address, bytes) == bytes;
+  if (exists && !check.core.is_scout()) return address;
   check.core.missing_element.assign(bytes, 0);
+  if (exists) std::memcpy(check.core.missing_element.data(), address, bytes);
   return check.core.missing_element.data();
 }
 
@@ -131,9 +140,8 @@ void CopyElements(const Call& call, CopyEnd dst, CopyEnd src, int64_t count, int
 void CopyBlocks(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shape) {
   const Checker check(call);
   check.RequireRange("blockCount", shape.pieces, 0, kMostPieces);
-  Move(check, dst, src,
-       {shape.pieces, shape.length * kBlockBytes, (shape.length + shape.src_gap) * kBlockBytes,
-        (shape.length + shape.dst_gap) * kBlockBytes});
+  const int64_t bytes = shape.length * (IsIn(dst, Memory::kBiasTable) ? kBiasBlockBytes : kBlockBytes);
+  Move(check, dst, src, {shape.pieces, bytes, bytes + shape.src_gap * kBlockBytes, bytes + shape.dst_gap * kBlockBytes});
 }
 
 void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shape, const Padding& padding,
@@ -178,7 +186,8 @@ void FillGlobal(const Call& call, const GlobalView& dst, int64_t count, Type typ
   const Checker check(call);
   check.Require(type != Type::kInt4, Rule::kType, "int4b_t tensors cannot be filled");
   check.RequireRange("count", count, 0, int64_t{1} << 48);
-  uint8_t* to = AccessGlobal(check, "dst", dst, 0, count * BytesOf(type), true);
+  UseVectorUnit(check);
+  uint8_t* to = check.AccessGlobal("dst", dst, 0, count * BytesOf(type), true);
   MapElements(Op::kFill, type, to, nullptr, nullptr, value,
               check.Existing(to, count * BytesOf(type)) / BytesOf(type));
 }

@@ -72,7 +72,9 @@ std::string FormatElement(Type type, const uint8_t* data, int64_t index) {
 }
 
 // One write, so that the lines of different cores do not mix.
-void Write(const std::string& text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+void Write(const std::string& text) {
+  if (Core::Current() == nullptr || !Core::Current()->is_scout()) std::fwrite(text.data(), 1, text.size(), stdout);
+}
 
 }  // namespace
 
@@ -97,14 +99,14 @@ void DumpTensor(const Call& call, CopyEnd tensor, Type type, uint32_t tag, int64
   const bool local = tensor.local != nullptr;
   const int64_t first = (local ? tensor.local->high_nibble : tensor.global->high_nibble) ? 1 : 0;
   const int64_t bytes = BytesForBits((first + count) * BitsOf(type));
-  const uint8_t* data = local ? check.LocalBytes("the tensor", *tensor.local, 0, bytes)
+  const uint8_t* data = local ? check.OnChip("the tensor", *tensor.local, 0, bytes, 1)
                               : check.Global("the tensor", *tensor.global, 0, bytes);
   const auto address = reinterpret_cast<uintptr_t>(data);
   if (!local) check.core.BeforeGlobalAccess(call, address, address + bytes, false);
 
   count = std::min(count, check.Existing(data, bytes) * 8 / BitsOf(type) - first);
   std::string text = Concat("DumpTensor: desc=", tag, ", core=", check.core.index,
-                            ", data_type=", NameOf(type), ", position=", local ? "UB" : "GM", "\n[");
+                            ", data_type=", NameOf(type), ", position=", local ? TraitsOf(MemoryOf(tensor.local->position)).name : "GM", "\n[");
   for (int64_t i = 0; i < count; ++i) {
     if (i > 0) text += row_length > 0 && i % row_length == 0 ? "]\n[" : ", ";
     text += FormatElement(type, data, first + i);

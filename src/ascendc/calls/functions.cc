@@ -28,6 +28,7 @@ double Evaluate(Function function, double a, double b, double beta) {
     case Function::kFrac: return a - truncf64(a);
     case Function::kPower: return powf64(a, b);
     case Function::kSwiGlu: return a * b / (1 + expf64(-beta * b));
+    case Function::kFasterGelu: return a / (1 + expf64(-1.702 * a));
     case Function::kFmod: return fmodf64(a, b);
     default: return NAN;
       // clang-format on

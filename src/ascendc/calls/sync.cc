@@ -1,8 +1,9 @@
-// A core's identity, its event flags, and the calls in which it waits for other cores.
+// A core's identity, and the event flags between its pipes.
 #include <bit>
 #include <chrono>
 
 #include "ascendc/machine/checker.h"
+#include "ascendc/machine/pipes.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -10,8 +11,7 @@ namespace {
 Core& CoreFor(const char* name) { return Checker({name, CallSite::Here("", 0)}).core; }
 
 std::string NameOfEvent(int event) {
-  constexpr std::array kPipes = {"S", "V", "M", "MTE1", "MTE2", "MTE3", "FIX", "ALL"};
-  return Concat(kPipes[event / 8], "_", kPipes[event % 8]);
+  return Concat(NameOfPipe(event / 8), "_", NameOfPipe(event % 8));
 }
 
 void RequireEvent(const Checker& check, int event, int64_t id) {
@@ -25,6 +25,25 @@ int64_t BlockIndex() { return CoreFor("GetBlockIdx").index; }
 int64_t BlockCount() { return CoreFor("GetBlockNum").launch.block_count; }
 uint64_t TilingKey() { return CoreFor("TILING_KEY_IS").launch.tiling_key; }
 uint8_t*& SystemWorkspace() { return CoreFor("a workspace call").workspace; }
+
+int64_t AskOfCore(const Call& call, CoreFact fact, bool source_has_cube_code) {
+  // Host code in the same file is answered as a lone vector core is.
+  if (Core::Current() == nullptr) return fact == CoreFact::kSubBlocks ? 1 : 0;
+  const Checker check(call);
+  if (fact == CoreFact::kIsCube) return AskIsCube(check, source_has_cube_code) ? 1 : 0;
+  const KernelKind kind = AskKind(check, source_has_cube_code);
+  const int64_t in_group = check.core.is_cube() ? 1 : kind.vectors;
+  return fact == CoreFact::kSubBlocks ? in_group : check.core.index % in_group;
+}
+
+void DeclareKind(const Call& call, KernelMetaType type, bool is_for_key, uint64_t key) {
+  if (Core::Current() == nullptr) return;
+  const Checker check(call);
+  constexpr std::array kKinds = {kVectorOnly, kCubeOnly, kVectorOnly, kCubeOnly, KernelKind{1, 1}, kMixed};
+  check.RequireRange("the kernel type", type, 0, std::ssize(kKinds) - 1);
+  if (is_for_key && key != check.core.launch.tiling_key) return;
+  ClaimKind(check, kKinds[type], is_for_key ? KindClaim::Source::kKey : KindClaim::Source::kDefault);
+}
 
 bool TilingKeyIs(const Call& call, uint64_t key) {
   Core& core = Checker(call).core;
@@ -72,51 +91,6 @@ void ReleaseEventId(const Call& call, int event, int64_t id) {
   const Checker check(call);
   RequireEvent(check, event, id);
   check.core.reserved_event_ids[event] &= ~(1 << id);
-}
-
-void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch, int64_t cores) {
-  const Checker check(call);
-  check.RequireRange("usedCores", cores, 0, check.core.launch.block_count);
-  if (cores == 0) cores = check.core.launch.block_count;
-  if (flags != nullptr) {
-    check.Global("the GM workspace", *flags, 0, cores * kBlockBytes);
-    check.Local("the UB workspace", *scratch, kBlockBytes);
-  }
-  if (cores > kVectorCores) {
-    check.Warn(Rule::kDeadlock, kWholeKernel, [&] {
-      return Concat("the barrier waits for ", cores, " blocks, but the card runs only ", kVectorCores,
-                    " at once");
-    });
-  }
-  check.core.Wait({Pause::Reason::kBarrier, call, cores});
-}
-
-void CoreFlag(const Call& call, bool raise, const GlobalView& flags, const LocalView& scratch, int64_t core,
-              int64_t event) {
-  const Checker check(call);
-  check.RequireRange("blockIdx", core, 0, check.core.launch.block_count - 1);
-  check.RequireCount("eventId", event);
-  check.Global("the GM workspace", flags, 0, kBlockBytes);
-  check.Local("the UB workspace", scratch, kBlockBytes);
-  check.core.Wait({raise ? Pause::Reason::kRaiseFlag : Pause::Reason::kAwaitFlag, call, core, event});
-}
-
-void ArriveAtGroup(const Call& call, const Group& group, int64_t arriver) {
-  const Checker check(call);
-  check.RequireRange("the arriver's index", arriver, 0, group.arrivers - 1);
-  check.core.Wait({Pause::Reason::kArrive, call, arriver, 0, group.address});
-}
-
-void WaitForGroup(const Call& call, const Group& group, int64_t waiter, int64_t times) {
-  const Checker check(call);
-  check.RequireRange("the waiter's index", waiter, 0, group.waiters - 1);
-  check.core.Wait({Pause::Reason::kAwaitGroup, call, group.arrivers, times, group.address});
-}
-
-// A loop that polls GM through a raw pointer shows itself only by this call.
-void RefreshCache(const Call& call, const GlobalView& view) {
-  const auto address = reinterpret_cast<uintptr_t>(view.data);
-  Checker(call).core.BeforeGlobalAccess(call, address, address + 1, false);
 }
 
 }  // namespace foothill::ascendc

@@ -1,24 +1,18 @@
 #include "ascendc/tiling/tiling_api.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "ascendc/batch_norm_rules.h"
-#include "runtime/api_guard.h"
+#include "ascendc/host/refusal.h"
 
 namespace AscendC {
 namespace {
 
 using foothill::Check;
 using foothill::ascendc::RoundUpToBlock;
+using foothill::ascendc::Succeeds;
 
 constexpr int32_t kInvalid = ACL_ERROR_INVALID_PARAM;
-
-bool Succeeds(const char* call, foothill::FunctionRef<void()> body) {
-  if (foothill::Guard(call, body) == ACL_SUCCESS) return true;
-  std::fprintf(stderr, "foothill: error: %s\n", foothill::RecentErrorMessage());
-  return false;
-}
 
 void CheckSizes(const char* name, const ge::Shape& shape) {
   Check(shape.GetShapeSize() > 0 && shape.GetShapeSize() <= INT32_MAX, kInvalid, name, " is ",

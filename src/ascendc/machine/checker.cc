@@ -20,14 +20,9 @@ const char* NameOf(Rule rule) {
       "alignment",     "ub-capacity", "ub-bounds", "buffer-bounds", "gm-bounds",    "tensor-bounds",
       "uninitialised", "copy-length", "queue",     "queue-depth",   "buffer-count", "event",
       "range",         "type",        "shape",     "overlap",       "temporary",    "deadlock",
-      "assertion",     "tiling-key",  "stack"};
-  static_assert(kNames.size() == static_cast<size_t>(Rule::kStack) + 1);
+      "assertion",     "tiling-key",  "stack", "cube-capacity", "cube-bounds", "position", "core-kind", "tiling"};
+  static_assert(kNames.size() == static_cast<size_t>(Rule::kTiling) + 1);
   return kNames[static_cast<size_t>(rule)];
-}
-
-const char* NameOf(AscendC::TPosition position) {
-  if (position == AscendC::TPosition::VECIN) return "VECIN";
-  return position == AscendC::TPosition::VECOUT ? "VECOUT" : "VECCALC";
 }
 
 void PrintLine(const char* severity, std::string_view message) {
@@ -49,8 +44,6 @@ bool IsFirstInProcess(const std::string& kernel, const CallSite& site, Rule rule
   return warnings.places.emplace(site.file, site.line, rule).second;
 }
 
-std::string AtPlace(const CallSite& site) { return site.line > 0 ? " at " + DescribePlace(site) : ""; }
-
 // A kernel's constant tables are in GM on the card.
 bool IsInLoadedImage(uintptr_t address) {
   Dl_info info;
@@ -61,13 +54,16 @@ bool IsInLoadedImage(uintptr_t address) {
 
 std::string DescribePlace(const CallSite& site) { return Concat(site.file, ":", site.line); }
 
+std::string DescribeCall(const Call& call) {
+  return call.site.line > 0 ? Concat(call.name, " at ", DescribePlace(call.site)) : call.name;
+}
+
 std::string DescribeQueue(const BufferSet& queue) {
   return Concat("the ", NameOf(queue.position), " queue set up at ", DescribePlace(queue.site));
 }
 
 std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem) {
-  return Concat("kernel ", core.launch.kernel_name, ", core ", core.index, ": ", call.name,
-                AtPlace(call.site), ": ", problem, " [", NameOf(rule), "]");
+  return Concat("kernel ", core.launch.kernel_name, ", ", NameOf(core), ": ", DescribeCall(call), ": ", problem, " [", NameOf(rule), "]");
 }
 
 Error StackOverrun(const Core& core) {
@@ -86,7 +82,7 @@ void ExitWithError(std::string_view message) {
 }
 
 void Checker::OutsideKernel(const Call& call) {
-  ExitWithError(Concat(call.name, AtPlace(call.site),
+  ExitWithError(Concat(DescribeCall(call),
                        " was called outside a kernel launch; start kernels with ICPU_RUN_KF, "
                        "ACLRT_LAUNCH_KERNEL or <<<...>>>"));
 }
@@ -104,6 +100,7 @@ void Checker::FailRange(const char* name, int64_t value, int64_t low, int64_t hi
 }
 
 bool Checker::IsNewWarning(Rule rule, Cause cause) const {
+  if (core.is_scout()) return false;
   if (core.launch.check_level != CheckLevel::kOn) return core.launch.check_level == CheckLevel::kStrict;
   const Core::Warned warning{call.site.file, call.site.line, static_cast<int>(rule), cause};
   if (std::find(core.warned.begin(), core.warned.end(), warning) != core.warned.end()) return false;
@@ -114,7 +111,7 @@ bool Checker::IsNewWarning(Rule rule, Cause cause) const {
 // All the buffers of a queue have one length.
 Cause Checker::CauseOf(const LocalView& view) const {
   const BufferSet* set = BuffersOf(view);
-  return set != nullptr ? set->begin : view.buffer_begin;
+  return (set != nullptr ? set->begin : view.buffer_begin) + (static_cast<Cause>(MemoryOf(view.position)) << 32);
 }
 
 // The argument that the tensor comes from, which is the nearest one below it in the same allocation.
@@ -151,35 +148,66 @@ std::string Checker::Describe(const char* name, const LocalView& view) const {
                           DescribeQueue(*set))
                  : Concat("the ", NameOf(set->position), " TBuf set up at ", DescribePlace(set->site));
   }
-  return Concat(name, " (", origin, ", UB bytes ", view.buffer_begin, " to ", view.buffer_end, ")");
+  return Concat(name, " (", origin, ", ", TraitsOf(MemoryOf(view.position)).name, " bytes ", view.buffer_begin, " to ", view.buffer_end, ")");
 }
 
 void Checker::RequireAssigned(const char* name, const LocalView& view) const {
-  const bool unset = view.buffer_end == 0 && UbOffset(view) > static_cast<uint64_t>(kUbBytes);
+  const bool unset = view.buffer_end == 0 && static_cast<uint64_t>(OffsetInMemory(view)) > kUbBytes;
   Require(!unset, Rule::kUninitialised, name,
           " has no memory: it was never assigned, or comes from a TBuf that InitBuffer has not set up");
 }
 
-void Checker::Misaligned(const char* name, const LocalView& view, bool only_warn) const {
+void Checker::RequireIn(const char* name, const LocalView& view, std::initializer_list<Memory> memories) const {
   RequireAssigned(name, view);
+  if (std::find(memories.begin(), memories.end(), MemoryOf(view.position)) != memories.end()) return;
+  std::string choices;
+  for (const Memory memory : memories) choices += Concat(choices.empty() ? "" : " or ", TraitsOf(memory).name);
+  Fail(Rule::kPosition, Describe(name, view), " must lie in ", choices);
+}
+
+void Checker::Misaligned(const char* name, const LocalView& view, bool only_warn, int64_t alignment) const {
+  RequireAssigned(name, view);
+  const Memory memory = MemoryOf(view.position);
   const auto describe = [&] {
-    return Concat(Describe(name, view), " starts at UB byte ", static_cast<int64_t>(UbOffset(view)),
-                  view.high_nibble ? ".5" : "", ", but operands must be aligned to a 32-byte boundary");
+    return Concat(Describe(name, view), " starts at ", TraitsOf(memory).name, " byte ", OffsetInMemory(view),
+                  view.high_nibble ? ".5" : "", ", but operands must be aligned to a ", alignment, "-byte boundary");
   };
   if (!only_warn && core.launch.check_level != CheckLevel::kOff) Fail(Rule::kAlignment, describe());
   Warn(Rule::kAlignment, describe);
 }
 
-void Checker::LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const {
-  RequireAssigned(name, view);
+void Checker::ExamineUbAccess(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const {
+  RequireIn(name, view, {Memory::kUb});
+  if (core.usable_ub_bytes == 0) UseVectorUnit(*this);
+  CheckBounds(name, view, begin, bytes);
+}
+
+void Checker::CheckBounds(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const {
+  const Memory memory = MemoryOf(view.position);
+  const MemoryTraits& traits = TraitsOf(memory);
   const auto access = [&] {
-    return Concat(Describe(name, view), " is used for ", bytes, " bytes from UB byte ", begin);
+    return Concat(Describe(name, view), " is used for ", bytes, " bytes from ", traits.name, " byte ", begin);
   };
-  if (begin < 0 || begin > kUbBytes || bytes > kUbBytes - begin) {
-    Fail(Rule::kUbBounds, access(), ", which is outside the ", kUbBytes, " bytes of UB");
+  if (begin < 0 || begin > traits.bytes || bytes > traits.bytes - begin) {
+    Fail(memory == Memory::kUb ? Rule::kUbBounds : Rule::kCubeBounds, access(), ", which is outside the ",
+         traits.bytes, " bytes of ", traits.name);
   }
-  core.NoteUbUse(begin + bytes);
+  if (begin >= view.buffer_begin && begin + bytes <= view.buffer_end) return;
+  core.NoteUse(memory, begin + bytes);
   Warn(Rule::kBufferBounds, CauseOf(view), [&] { return access() + ", which reaches beyond its buffer"; });
+}
+
+uint8_t* Checker::OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes, int64_t alignment) const {
+  const Memory memory = MemoryOf(view.position);
+  if (bytes == 0) return core.ub();
+  if (alignment == 0) alignment = TraitsOf(memory).alignment;
+  if (OffsetInMemory(view) % alignment != 0) Misaligned(name, view, false, alignment);
+  if (memory == Memory::kUb) return LocalBytes(name, view, offset, bytes);
+  // TSCM is where a vector core puts operands for its Matmul objects.
+  if (view.position != AscendC::TPosition::TSCM || !core.evidence.has_matmul_object) UseCubeUnit(*this);
+  const auto begin = static_cast<int64_t>(static_cast<uint64_t>(OffsetInMemory(view)) + offset);
+  CheckBounds(name, view, begin, bytes);
+  return core.StartOf(memory) + begin;
 }
 
 uint8_t* Checker::Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
 
@@ -34,6 +35,11 @@ enum class Rule {
   kAssertion,
   kTilingKey,
   kStack,
+  kCubeCapacity,
+  kCubeBounds,
+  kPosition,
+  kCoreKind,
+  kTiling,
 };
 
 // The one mistake behind warnings at many lines of a kernel: one of these, or a number for one of its buffers
@@ -94,14 +100,24 @@ class Checker {
   // With no rule on alignment. `offset` is in bytes from the start of the tensor.
   uint8_t* LocalBytes(const char* name, const LocalView& view, int64_t offset, int64_t bytes) const {
     const uint64_t begin = UbOffset(view) + static_cast<uint64_t>(offset);
-    const uint64_t end = std::min<uint64_t>(view.buffer_end, kUbBytes);
+    const uint64_t end = std::min<uint64_t>(view.buffer_end, core.usable_ub_bytes);
     if (begin < view.buffer_begin || begin > end || bytes > static_cast<int64_t>(end - begin)) {
       if (bytes == 0) return core.ub();
-      LeavesBuffer(name, view, static_cast<int64_t>(begin), bytes);
+      ExamineUbAccess(name, view, static_cast<int64_t>(begin), bytes);
     }
     return core.ub() + begin;
   }
+  // An operand in whichever memory it lies in. With no `alignment`, it is the memory's own.
+  uint8_t* OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes, int64_t alignment = 0) const;
+  void RequireIn(const char* name, const LocalView& view, std::initializer_list<Memory> memories) const;
   uint8_t* Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const;
+  // The same for an access that is made now, which may have to wait for this core's own atomics.
+  uint8_t* AccessGlobal(const char* name, const GlobalView& view, int64_t offset, int64_t bytes, bool write) const {
+    uint8_t* address = Global(name, view, offset, bytes);
+    const auto begin = reinterpret_cast<uintptr_t>(address);
+    core.BeforeGlobalAccess(call, begin, begin + bytes, write);
+    return address;
+  }
   // How many of the bytes exist. It is fewer where Global has let an access into padding that only the card
   // has.
   int64_t Existing(const void* address, int64_t bytes) const {
@@ -112,6 +128,10 @@ class Checker {
 
   uint64_t UbOffset(const LocalView& view) const {
     return reinterpret_cast<uintptr_t>(view.data) - reinterpret_cast<uintptr_t>(core.ub());
+  }
+  int64_t OffsetInMemory(const LocalView& view) const {
+    return static_cast<int64_t>(reinterpret_cast<uintptr_t>(view.data) -
+                                reinterpret_cast<uintptr_t>(core.StartOf(MemoryOf(view.position))));
   }
   // As in "src0 (VECIN buffer 1 of the queue set up at add.cpp:20, UB bytes 256 to 512)".
   std::string Describe(const char* name, const LocalView& view) const;
@@ -139,8 +159,9 @@ class Checker {
   bool IsNewWarning(Rule rule, Cause cause) const;
   void ShowWarning(Rule rule, std::string_view problem) const;
   void RequireAssigned(const char* name, const LocalView& view) const;
-  void Misaligned(const char* name, const LocalView& view, bool only_warn) const;
-  void LeavesBuffer(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
+  void Misaligned(const char* name, const LocalView& view, bool only_warn, int64_t alignment = kBlockBytes) const;
+  void ExamineUbAccess(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
+  void CheckBounds(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
   // Whether the access is in an allocation's padding.
   bool LeavesAllocation(const char* name, const GlobalView& view, uintptr_t begin, int64_t bytes) const;
 
@@ -148,6 +169,7 @@ class Checker {
 };
 
 std::string DescribePlace(const CallSite& site);
+std::string DescribeCall(const Call& call);
 std::string DescribeQueue(const BufferSet& queue);
 
 inline bool Overlap(const uint8_t* a, int64_t a_bytes, const uint8_t* b, int64_t b_bytes) {

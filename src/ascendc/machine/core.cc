@@ -21,8 +21,12 @@ std::atomic<uint64_t> last_serial = 0;
 
 }  // namespace
 
-Core::Core(const LaunchInfo& launch, int64_t index)
-    : launch(launch), index(index), serial(++last_serial), workspace(launch.workspace) {}
+std::string NameOfCore(KernelKind kind, bool is_cube, int64_t index) {
+  return Concat(is_cube ? "cube " : kind.is_mixed() ? "vector " : "", "core ", index);
+}
+
+Core::Core(const LaunchInfo& launch, const LaunchKind& launch_kind, Role role, int64_t index)
+    : launch(launch), launch_kind(launch_kind), role(role), index(index), serial(++last_serial), workspace(launch.workspace) {}
 
 void Core::Main(void* core) {
   auto& self = *static_cast<Core*>(core);
@@ -30,7 +34,7 @@ void Core::Main(void* core) {
     self.launch.kernel.run(self.launch.kernel.closure);
     self.WarnOfUnmatchedKey();
   } catch (const Cancelled&) {
-    // Another core's failure is the one to report.
+    // The core has left, or another's failure is the one to report.
   } catch (...) {
     if (!self.failure) self.failure = CurrentError();
   }
@@ -84,6 +88,8 @@ void Core::Wait(const Pause& why) {
   }
   if (cancelled_) throw Cancelled();
 }
+
+void Core::Leave() { throw Cancelled(); }
 
 void Core::BeforeGlobalAccess(const Call& call, uintptr_t begin, uintptr_t end, bool write) {
   if (atomics.MayCover(begin, end)) Wait({Pause::Reason::kReady, call});

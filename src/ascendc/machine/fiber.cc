@@ -9,7 +9,6 @@
 #include <utility>
 #include <vector>
 
-#include "ascendc/detail/chip.h"
 #include "core/error.h"
 #include "core/float_mode.h"
 #include "core/fork_safe_mutex.h"
@@ -32,8 +31,6 @@
 namespace foothill::ascendc {
 namespace {
 
-// The mapping is a guard, the stack, UB, and slack for whole-block reads at an unaligned end of UB.
-constexpr size_t kSlackBytes = 64 << 10;
 constexpr size_t kMostIdleFibers = 128;
 // Code that is compiled without stack probes steps over a guard that is smaller than its frame.
 constexpr size_t kSmallestGuard = 64 << 10;
@@ -64,8 +61,9 @@ Fiber::Lease Fiber::Take(void (*job)(void*), void* argument) {
     }
   }
   if (!fiber) fiber.reset(new Fiber);
-  // What a kernel reads from uninitialised UB must not depend on which core ran here before.
-  std::memset(fiber->ub(), 0, std::min(std::exchange(fiber->ub_used_, 0), kUbBytes));
+  // What a kernel reads from uninitialised memory must not depend on which core ran here before.
+  for (size_t i = 0; i < kMemories.size(); ++i)
+    std::memset(fiber->ub() + kOffsets[i], 0, std::min(std::exchange(fiber->used_[i], 0), kMemories[i].bytes));
   fiber->job_ = job;
   fiber->argument_ = argument;
   return fiber;
@@ -78,10 +76,11 @@ void Fiber::Recycle::operator()(Fiber* fiber) const {
   delete fiber;
 }
 
+// The mapping is a guard, the stack, and the memories.
 Fiber::Fiber() {
   const size_t spare = RoundUp(CurrentAddressSpace().Spare(kMostIdleFibers), kSmallestGuard);
   guard_bytes_ = std::clamp(spare, kSmallestGuard, kLargestGuard);
-  const size_t usable = kStackBytes + kUbBytes + kSlackBytes;
+  const size_t usable = kStackBytes + kOffsets.back();
   void* mapping =
       mmap(nullptr, guard_bytes_ + usable, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapping != MAP_FAILED) stack_ = static_cast<uint8_t*>(mapping) + guard_bytes_;
@@ -98,7 +97,7 @@ Fiber::Fiber() {
 Fiber::~Fiber() {
   FOOTHILL_WITH_TSAN(__tsan_destroy_fiber(own_identity_);)
   FOOTHILL_WITH_ASAN(__asan_unpoison_memory_region(stack_, kStackBytes);)
-  munmap(stack_ - guard_bytes_, guard_bytes_ + kStackBytes + kUbBytes + kSlackBytes);
+  munmap(stack_ - guard_bytes_, guard_bytes_ + kStackBytes + kOffsets.back());
 }
 
 void Fiber::Start() {

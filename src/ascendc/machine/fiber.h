@@ -1,13 +1,17 @@
 #pragma once
 
 #include <boost/context/fiber.hpp>
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 
+#include "ascendc/machine/memories.h"
+
 namespace foothill::ascendc {
 
-// A stack on which a core can wait, and the UB that goes with it. A suspended fibre may be resumed on another
+// A stack on which a core can wait, and the memories that go with it. A suspended fibre may be resumed on another
 // thread, so code on it must not hold the address of a thread_local across Suspend.
 class Fiber {
  public:
@@ -19,7 +23,7 @@ class Fiber {
   };
   using Lease = std::unique_ptr<Fiber, Recycle>;
 
-  // An idle fibre whose UB is all zeros, and which will call job(argument) when first resumed.
+  // An idle fibre whose memories are all zeros, and which will call job(argument) when first resumed.
   static Lease Take(void (*job)(void*), void* argument);
 
   ~Fiber();
@@ -31,7 +35,11 @@ class Fiber {
   void Suspend();
 
   uint8_t* ub() const { return ub_; }
-  void NoteUbUse(int64_t end) { ub_used_ = end > ub_used_ ? end : ub_used_; }
+  uint8_t* StartOf(Memory memory) const { return ub_ + kOffsets[static_cast<size_t>(memory)]; }
+  void NoteUse(Memory memory, int64_t end) {
+    int64_t& used = used_[static_cast<size_t>(memory)];
+    used = std::max(used, end);
+  }
 
   uintptr_t kernel_stack_end() const { return reinterpret_cast<uintptr_t>(ub() - kKernelStackBytes); }
   bool IsInGuard(uintptr_t address) const {
@@ -40,6 +48,13 @@ class Fiber {
 
  private:
   static constexpr size_t kStackBytes = kKernelStackBytes + (128 << 10);
+  // From the start of UB; the last is the end. The gaps take whole-block reads at an unaligned end.
+  static constexpr auto kOffsets = [] {
+    constexpr int64_t kPage = 64 << 10;
+    std::array<int64_t, kMemories.size() + 1> offsets = {};
+    for (size_t i = 0; i < kMemories.size(); ++i) offsets[i + 1] = offsets[i] + (kMemories[i].bytes / kPage + 1) * kPage;
+    return offsets;
+  }();
 
   Fiber();
   void Start();
@@ -47,7 +62,7 @@ class Fiber {
   size_t guard_bytes_ = 0;
   uint8_t* stack_ = nullptr;  // its lowest byte
   uint8_t* ub_ = nullptr;
-  int64_t ub_used_ = 0;
+  std::array<int64_t, kMemories.size()> used_ = {};
   // The side that is not running. Its destructor would unwind the stack, which an overrun has left in no
   // state for that.
   union {

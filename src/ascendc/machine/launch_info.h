@@ -26,6 +26,7 @@ struct LaunchInfo {
   std::vector<AddressRange> argument_allocations;
   // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
   bool only_device_memory = false;
+  bool is_operator = false;
 };
 
 // For a launch from this thread.

@@ -71,6 +71,7 @@ void RunOperatorKernel(const KernelPlan& plan, const Frame& frame) {
     }
   }
   LaunchInfo launch = plan.launch;
+  launch.is_operator = true;
   launch.workspace = frame.Get<uint8_t>(plan.workspace);
   closure.addresses.push_back(launch.workspace);
   closure.addresses.push_back(

@@ -36,12 +36,8 @@ class PlatformAscendC {
   void GetCoreMemSize(CoreMemType type, uint64_t& bytes) const {
     constexpr uint64_t kKiB = 1024;
     constexpr uint64_t kReservedUb = 256;
-    const uint64_t sizes[] = {64 * kKiB,
-                              64 * kKiB,
-                              128 * kKiB,
-                              512 * kKiB,
-                              192 * kKiB * kKiB,
-                              foothill::ascendc::kUbBytes - kReservedUb,
+    using namespace foothill::ascendc;
+    const uint64_t sizes[] = {kL0ABytes, kL0BBytes, kL0CBytes, kL1Bytes, 192 * kKiB * kKiB, kUbBytes - kReservedUb,
                               64 * kKiB * kKiB * kKiB};
     bytes = type < CoreMemType::RESERVED ? sizes[static_cast<int>(type)] : 0;
   }
