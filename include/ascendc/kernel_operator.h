@@ -44,9 +44,9 @@ using AscendC::Abs, AscendC::Add, AscendC::Adds, AscendC::And, AscendC::ArithPro
     AscendC::BlockReduceMax, AscendC::BlockReduceMin, AscendC::BlockReduceSum, AscendC::Brcb,
     AscendC::BroadCast, AscendC::Cast, AscendC::Compare, AscendC::CompareScalar, AscendC::Copy,
     AscendC::CreateVecIndex, AscendC::DataCopy, AscendC::DataCopyPad, AscendC::Div, AscendC::Duplicate,
-    AscendC::Exp, AscendC::Fixpipe, AscendC::Gather, AscendC::GatherMask, AscendC::InitOutput, AscendC::Ln, AscendC::Max,
-    AscendC::Maxs, AscendC::Min, AscendC::Mins, AscendC::Mul, AscendC::MulAddDst, AscendC::Muls, AscendC::Or,
-    AscendC::PairReduceSum, AscendC::ReduceMax, AscendC::ReduceMin, AscendC::ReduceSum,
+    AscendC::Exp, AscendC::Fixpipe, AscendC::Gather, AscendC::GatherMask, AscendC::InitOutput, AscendC::Ln,
+    AscendC::Max, AscendC::Maxs, AscendC::Min, AscendC::Mins, AscendC::Mul, AscendC::MulAddDst, AscendC::Muls,
+    AscendC::Or, AscendC::PairReduceSum, AscendC::ReduceMax, AscendC::ReduceMin, AscendC::ReduceSum,
     AscendC::RepeatReduceSum, AscendC::Select, AscendC::Sqrt, AscendC::Sub, AscendC::WholeReduceMax,
     AscendC::WholeReduceMin, AscendC::WholeReduceSum;
 #endif

@@ -5,9 +5,10 @@
 #include <cstddef>
 #include <initializer_list>
 
-#include "ascendc/detail/engine.h"
+#include "ascendc/detail/cube_engine.h"
 #include "ascendc/detail/launch.h"
 #include "ascendc/detail/operator_abi.h"
+#include "ascendc/tiling/matmul_tiling.h"
 
 #pragma GCC diagnostic ignored "-Winvalid-offsetof"  // The views have a base class.
 
@@ -37,9 +38,9 @@ static_assert([] {
 }());
 static_assert([] {
   using enum Function;
-  return CountFromZero({kSin,   kCos,  kTan,   kAsin, kAcos,  kAtan,    kSinh, kCosh, kTanh,
-                        kLog,   kLog2, kLog10, kErf,  kErfc,  kSigmoid, kSilu, kSign, kRound,
-                        kFloor, kCeil, kTrunc, kFrac, kPower, kSwiGlu,  kFmod});
+  return CountFromZero({kSin,   kCos,  kTan,   kAsin, kAcos,  kAtan,    kSinh, kCosh,      kTanh,
+                        kLog,   kLog2, kLog10, kErf,  kErfc,  kSigmoid, kSilu, kSign,      kRound,
+                        kFloor, kCeil, kTrunc, kFrac, kPower, kSwiGlu,  kFmod, kFasterGelu});
 }());
 static_assert([] {
   using enum Atomic;
@@ -101,6 +102,25 @@ static_assert([] {
   using enum AscendC::ReduceOrder;
   return CountFromZero({ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_ONLY_VALUE, ORDER_ONLY_INDEX});
 }());
+static_assert([] {
+  using enum CoreFact;
+  return CountFromZero({kIsCube, kSubBlock, kSubBlocks});
+}());
+static_assert([] {
+  using enum FractalProduct::Start;
+  return CountFromZero({kZero, kSums, kBias});
+}());
+static_assert([] {
+  using enum MatmulInput;
+  return CountFromZero({kA, kB, kBias, kScales});
+}());
+static_assert([] {
+  using enum CubeFormat;
+  return CountFromZero({ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR});
+}());
+static_assert(CountFromZero({NoQuant, F322F16, F322BF16, DEQF16, VDEQF16}));
+static_assert(CountFromZero({KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0,
+                             KERNEL_TYPE_MIX_AIC_1_0, KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2}));
 static_assert(CountFromZero({PIPE_S, PIPE_V, PIPE_M, PIPE_MTE1, PIPE_MTE2, PIPE_MTE3, PIPE_FIX, PIPE_ALL}));
 
 // A struct, its size, and (member, offset) for each member.
@@ -146,6 +166,27 @@ FOOTHILL_PIN(SoftMaxTiling, 8, (srcM, 0), (srcK, 4));
 FOOTHILL_PIN(optiling::RowNormTiling, 16, (bLength, 0), (sLength, 4), (hLength, 8), (originalHLength, 12));
 FOOTHILL_PIN(PadTiling, 12, (srcHeight, 0), (srcWidth, 4), (srcOriWidth, 8));
 FOOTHILL_PIN(UnPadTiling, 8, (srcHeight, 0), (srcWidth, 4));
+FOOTHILL_PIN(NdToNz, 64, (matrices, 0), (rows, 8), (columns, 16), (src_matrix_stride, 24), (src_pitch, 32),
+             (dst_strip_stride, 40), (dst_row_stride, 48), (dst_matrix_stride, 56));
+FOOTHILL_PIN(FractalLoad, 48, (first, 0), (repeats, 8), (src_stride, 16), (dst_gap, 24),
+             (dst_fractal_gap, 32), (transposes, 40), (moves_squares, 41), (descends, 42));
+FOOTHILL_PIN(FractalProduct, 32, (m, 0), (n, 8), (k, 16), (start, 24));
+FOOTHILL_PIN(SumsCopy, 80, (rows, 0), (columns, 8), (src_stride, 16), (dst_stride, 24), (matrices, 32),
+             (src_matrix_stride, 40), (dst_matrix_stride, 48), (scale, 56), (scales, 64), (conversion, 72),
+             (applies_relu, 76), (is_row_major, 77));
+FOOTHILL_PIN(MatrixSpec, 8, (format, 0), (type, 4), (may_be_transposed, 5), (is_shared, 6));
+FOOTHILL_PIN(FixedSizes, 24, (single_m, 0), (single_n, 4), (single_k, 8), (base_m, 12), (base_n, 16),
+             (base_k, 20));
+FOOTHILL_PIN(MatmulSpec, 52, (a, 0), (b, 8), (c, 16), (fixed, 24), (is_served, 48));
+FOOTHILL_PIN(MatmulPitches, 40, (m, 0), (n, 8), (ka, 16), (kb, 24), (nc, 32));
+FOOTHILL_PIN(Delivery, 32, (dst, 0), (atomic, 16), (is_sequential, 24));
+FOOTHILL_PIN(TCubeTiling, 136, (usedCoreNum, 0), (M, 4), (N, 8), (Ka, 12), (Kb, 16), (singleCoreM, 20),
+             (singleCoreN, 24), (singleCoreK, 28), (baseM, 32), (baseN, 36), (baseK, 40), (isBias, 44),
+             (iterateOrder, 48), (stepM, 52), (depthA1, 68), (depthB1, 72), (foothillBitsOfA, 124),
+             (foothillBitsOfB, 128));
+FOOTHILL_PIN(CubeTilingRequest, 84, (shape, 0), (whole, 12), (single, 24), (base, 36), (whole_kb, 48),
+             (cores, 52), (a_type, 56), (b_type, 60), (c_type, 64), (l1_bytes, 68), (l0c_bytes, 72),
+             (ub_bytes, 76), (c_goes_to_ub, 80), (has_bias, 81), (goes_n_first, 82));
 FOOTHILL_PIN(List<int>, 16, (items, 0), (count, 8));
 FOOTHILL_PIN(OperandSpec, 64, (name, 0), (types, 8), (formats, 24), (presence, 40), (strides, 44),
              (is_read_by_tiling, 48), (is_filled, 49), (fill, 56));

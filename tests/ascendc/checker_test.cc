@@ -23,11 +23,12 @@ std::string FailureIn(const Mistake& mistake, int cores = 1) {
 }
 
 std::string WarningsIn(const Mistake& mistake, int cores = 1) {
-  testing::internal::CaptureStderr();
-  const std::string failure = FailureIn(mistake, cores);
-  std::string warnings = testing::internal::GetCapturedStderr();
-  EXPECT_EQ(failure, "");
-  return warnings;
+  return WarningsOf(
+      [&] {
+        Scene scene;
+        mistake(scene);
+      },
+      cores);
 }
 
 TEST(Checker, NamesKernelCoreCallPlaceBufferAndRule) {

@@ -30,6 +30,15 @@ inline std::string FailureOf(const std::function<void()>& body, int cores = 1) {
 }
 inline void OnCores(int cores, const std::function<void()>& body) { EXPECT_EQ(FailureOf(body, cores), ""); }
 
+// What a launch that succeeds prints to standard error.
+inline std::string WarningsOf(const std::function<void()>& body, int cores = 1) {
+  testing::internal::CaptureStderr();
+  const std::string failure = FailureOf(body, cores);
+  std::string warnings = testing::internal::GetCapturedStderr();
+  EXPECT_EQ(failure, "");
+  return warnings;
+}
+
 // Runs `body` on one core with a live TPipe, once for each instruction set.
 inline void OnCore(const std::function<void()>& body) {
   for (int i = 0; const char* set = foothillGetAvailableInstructionSet(i); ++i) {

@@ -53,6 +53,16 @@ TEST(Idioms, AnExpressionsMistakeNamesItsLine) {
                              HasSubstr("[alignment]")));
 }
 
+TEST(Idioms, FasterGeluIsGatedByASigmoid) {
+  OnCore([] {
+    const Values values = {-500, -3, -0.25, 0, 1, 500};
+    const auto x = Ub<float>(values);
+    FasterGelu(x, x, Filled<uint8_t>(32), 6);
+    for (int i = 0; i < 6; ++i)
+      EXPECT_TRUE(IsClose<float>(x.GetValue(i), values[i] * (1 + std::tanh(0.851 * values[i])) / 2, 0.01));
+  });
+}
+
 TEST(Idioms, FmodKeepsTheSignOfTheDividend) {
   OnCore([] {
     const auto x = Filled<float>(4), y = Filled<float>(4, 2);

@@ -46,8 +46,16 @@ expect("all launches are right")
 run(${WORK}/habits/single_file)
 expect("3 cores wrote 0 1 2")
 
-set(prelude "#include \"kernel_operator.h\"\n#include \"lib/matmul_intf.h\"\nusing namespace AscendC;\n")
-expect_compile_error("${prelude}void f(LocalTensor<half> t) { Mmad(t, t, t, {16, 16, 16}); }" "cube \\(matrix\\)")
-expect_compile_error("${prelude}TQue<TPosition::A1, 1> queue;" "cube \\(matrix\\)")
-expect_compile_error("${prelude}using A = MatmulType<TPosition::GM, CubeFormat::ND, half>; matmul::Matmul<A, A, A> m;"
-  "cube \\(matrix\\)")
+run(${WORK}/habits/two_sides)
+expect("^constructed\n0 1 2 3 10 10 11 11 \n0 1 2 3 20 20 21 21 \n$")
+run(${WORK}/habits/two_sides_debug)
+expect("^constructed\n0 1 2 3 10 10 11 11 \n0 1 2 3 20 20 21 21 \n$")
+
+build_project(matmul_cpu examples/ascendc_matmul -DRUN_MODE=cpu)
+run(${WORK}/matmul_cpu/linear_silu)
+expect("^ICPU_RUN_KF on 4 groups")
+build_project(matmul_npu examples/ascendc_matmul -DRUN_MODE=npu)
+run(${WORK}/matmul_npu/linear_silu)
+expect("^ACLRT_LAUNCH_KERNEL on 4 groups.*<<<...>>> on 4 groups")
+
+expect_compile_error("#include \"kernel_operator.h\"\nAscendC::LoadData3DParamsV2<half> params;" "does not have this part")

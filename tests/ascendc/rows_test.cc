@@ -68,6 +68,15 @@ TEST(Rows, UnPadPacksWhatItKeeps) {
               HasSubstr("rightPad is 9"));
 }
 
+TEST(Rows, AscendDequantScalesEachColumn) {
+  OnCore([] {
+    const auto dst = Filled<half>(32, -1);
+    AscendDequant(dst, Ub<int32_t>(Iota(16)), Ub<float>({0.5, 2, -1}), {2, 8, 3});
+    EXPECT_THAT(Read(dst, 4), ElementsAre(0, 2, -2, -1));
+    EXPECT_THAT(Read(dst[16], 4), ElementsAre(4, 18, -10, -1));
+  });
+}
+
 TEST(Rows, TransposeSwapsASquareInPlace) {
   OnCore([] {
     const auto x = Ub<half>(Iota(256));

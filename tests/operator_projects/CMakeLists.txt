@@ -21,7 +21,8 @@ set_tests_properties(project_setup ${users} PROPERTIES ENVIRONMENT
 
 # Host code is often C++11. These also show clang-tidy the headers that only projects include.
 set(example ${PROJECT_SOURCE_DIR}/examples/operator_project)
-add_library(project_hosts OBJECT ${example}/op_host/soft_clip.cpp project/op_host/arithmetic.cpp project/op_host/probe.cpp)
+add_library(project_hosts OBJECT ${example}/op_host/soft_clip.cpp project/op_host/arithmetic.cpp project/op_host/gram.cpp
+  project/op_host/probe.cpp)
 target_compile_definitions(project_hosts PRIVATE FOOTHILL_OPERATOR_HOST)
 set_target_properties(project_hosts PROPERTIES CXX_STANDARD 11)
 add_library(project_kernels OBJECT ${example}/op_kernel/soft_clip.cpp ${example}/op_kernel/soft_clip_grad.cpp

@@ -112,6 +112,15 @@ class ProjectOperator : public testing::Test {
   uint64_t workspace_size = 0;
 };
 
+TEST_F(ProjectOperator, RunsAProductOnCubeCores) {
+  const Tensor<int8_t> x(ACL_INT8, Counting<int8_t>(40 * 3, -60), {40, 3});
+  const Tensor<int32_t> y(ACL_INT32, std::vector<int32_t>(1600), {40, 40});
+  ASSERT_EQ(Call("aclnnGram", x.handle, y.handle), "");
+  std::vector<int32_t> expected(1600);
+  for (int i = 0; i < 3 * 1600; ++i) expected[i / 3] += (i / 120 * 3 + i % 3 - 60) * (i % 120 - 60);
+  EXPECT_EQ(y.Values(), expected);
+}
+
 TEST_F(ProjectOperator, HandsEveryKindOfArgumentToTheTilingAndTheKernel) {
   const Tensor<float> seen(ACL_FLOAT, std::vector<float>(19, -1)), extra(ACL_FLOAT, {1});
   const int64_t axis = 4;

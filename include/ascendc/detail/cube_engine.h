@@ -3,6 +3,8 @@
 
 #include "engine.h"
 
+enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
+
 // How sums become the elements that are written.
 enum QuantMode_t { NoQuant, F322F16, F322BF16, DEQF16, VDEQF16 };
 
@@ -45,8 +47,8 @@ struct FractalProduct {
   Start start;
 };
 // With no bias operand, kBias means the start of the bias table.
-void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, const Operand& b, const Operand& bias,
-                      const FractalProduct& product);
+void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, const Operand& b,
+                      const Operand& bias, const FractalProduct& product);
 
 struct SumsCopy {
   int64_t rows;

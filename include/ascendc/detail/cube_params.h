@@ -11,8 +11,13 @@ struct Nd2NzParams {
   constexpr Nd2NzParams(engine_::Field16 matrices, engine_::Field16 rows, engine_::Field16 columns,
                         engine_::Field16 srcMatrix, engine_::Field16 srcPitch, engine_::Field16 dstC0,
                         engine_::Field16 dstRow, engine_::Field16 dstMatrix)
-      : ndNum(matrices.value), nValue(rows.value), dValue(columns.value), srcNdMatrixStride(srcMatrix.value),
-        srcDValue(srcPitch.value), dstNzC0Stride(dstC0.value), dstNzNStride(dstRow.value),
+      : ndNum(matrices.value),
+        nValue(rows.value),
+        dValue(columns.value),
+        srcNdMatrixStride(srcMatrix.value),
+        srcDValue(srcPitch.value),
+        dstNzC0Stride(dstC0.value),
+        dstNzNStride(dstRow.value),
         dstNzMatrixStride(dstMatrix.value) {}
   uint16_t ndNum = 0;
   uint16_t nValue = 0;
@@ -27,9 +32,15 @@ struct Nd2NzParams {
 struct LoadData2DParams {
   constexpr LoadData2DParams() = default;
   constexpr LoadData2DParams(engine_::Field16 start, engine_::Field8 repeats, engine_::Field16 stride,
-                             engine_::Field8 streamId, engine_::Field16 gap, bool transpose, engine_::Field8 mode)
-      : startIndex(start.value), repeatTimes(repeats.value), srcStride(stride.value), sid(streamId.value),
-        dstGap(gap.value), ifTranspose(transpose), addrMode(mode.value) {}
+                             engine_::Field8 streamId, engine_::Field16 gap, bool transpose,
+                             engine_::Field8 mode)
+      : startIndex(start.value),
+        repeatTimes(repeats.value),
+        srcStride(stride.value),
+        sid(streamId.value),
+        dstGap(gap.value),
+        ifTranspose(transpose),
+        addrMode(mode.value) {}
   uint16_t startIndex = 0;
   uint8_t repeatTimes = 0;
   uint16_t srcStride = 0;
@@ -42,10 +53,15 @@ using LoadData2dParams = LoadData2DParams;
 
 struct LoadData2dTransposeParams {
   constexpr LoadData2dTransposeParams() = default;
-  constexpr LoadData2dTransposeParams(engine_::Field16 start, engine_::Field8 repeats, engine_::Field16 stride,
-                                      engine_::Field16 gap, engine_::Field16 fractalGap, uint8_t mode = 0)
-      : startIndex(start.value), repeatTimes(repeats.value), srcStride(stride.value), dstGap(gap.value),
-        dstFracGap(fractalGap.value), addrMode(mode) {}
+  constexpr LoadData2dTransposeParams(engine_::Field16 start, engine_::Field8 repeats,
+                                      engine_::Field16 stride, engine_::Field16 gap,
+                                      engine_::Field16 fractalGap, uint8_t mode = 0)
+      : startIndex(start.value),
+        repeatTimes(repeats.value),
+        srcStride(stride.value),
+        dstGap(gap.value),
+        dstFracGap(fractalGap.value),
+        addrMode(mode) {}
   uint16_t startIndex = 0;
   uint8_t repeatTimes = 0;
   uint16_t srcStride = 0;
@@ -57,7 +73,8 @@ struct LoadData2dTransposeParams {
 template <class T>
 struct InitConstValueParams {
   constexpr InitConstValueParams() = default;
-  constexpr InitConstValueParams(engine_::Field16 repeats, engine_::Field16 blocks, engine_::Field16 gap, T value)
+  constexpr InitConstValueParams(engine_::Field16 repeats, engine_::Field16 blocks, engine_::Field16 gap,
+                                 T value)
       : repeatTimes(repeats.value), blockNum(blocks.value), dstGap(gap.value), initValue(value) {}
   uint16_t repeatTimes = 0;
   uint16_t blockNum = 0;
@@ -67,9 +84,13 @@ struct InitConstValueParams {
 
 struct MmadParams {
   constexpr MmadParams() = default;
-  constexpr MmadParams(engine_::Field16 rows, engine_::Field16 columns, engine_::Field16 depth, uint8_t flag = 0,
-                       bool fromBiasTable = false, bool fromZero = true)
-      : m(rows.value), n(columns.value), k(depth.value), unitFlag(flag), cmatrixSource(fromBiasTable),
+  constexpr MmadParams(engine_::Field16 rows, engine_::Field16 columns, engine_::Field16 depth,
+                       uint8_t flag = 0, bool fromBiasTable = false, bool fromZero = true)
+      : m(rows.value),
+        n(columns.value),
+        k(depth.value),
+        unitFlag(flag),
+        cmatrixSource(fromBiasTable),
         cmatrixInitVal(fromZero) {}
   uint16_t m = 0;
   uint16_t n = 0;
@@ -90,7 +111,11 @@ struct FixpipeParamsV220 {
   constexpr FixpipeParamsV220() = default;
   constexpr FixpipeParamsV220(engine_::Field16 columns, engine_::Field16 rows, engine_::Field16 srcRows,
                               engine_::Field32 dstPitch, bool relu)
-      : nSize(columns.value), mSize(rows.value), srcStride(srcRows.value), dstStride(dstPitch.value), reluEn(relu) {}
+      : nSize(columns.value),
+        mSize(rows.value),
+        srcStride(srcRows.value),
+        dstStride(dstPitch.value),
+        reluEn(relu) {}
   uint16_t nSize = 0;
   uint16_t mSize = 0;
   uint16_t srcStride = 0;

@@ -253,7 +253,8 @@ void PadRows(const Call& call, const Operand& dst, const LocalView& src, const R
 void UnpadRows(const Call& call, const Operand& dst, const LocalView& src, const Rows& rows, int64_t left,
                int64_t right);
 // Multiplies each column of int32_t by its scale.
-void Dequantize(const Call& call, const Operand& dst, const LocalView& src, const Operand& scales, const Rows& rows);
+void Dequantize(const Call& call, const Operand& dst, const LocalView& src, const Operand& scales,
+                const Rows& rows);
 // Layer norm, or RMS norm when there is no mean.
 void RowNorm(const Call& call, const NormOperands& operands, const Rows& rows);
 void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTiling& tiling,

@@ -15,7 +15,6 @@ enum KernelMetaType {
   KERNEL_TYPE_MIX_AIC_1_1,
   KERNEL_TYPE_MIX_AIC_1_2,
 };
-enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR };
 
 namespace AscendC {
 
@@ -112,6 +111,8 @@ inline constexpr int32_t MAX_REPEAT_TIMES = 255;
 inline constexpr int32_t TWO = 2;
 inline constexpr float PI = 3.14159265F;
 inline constexpr uint32_t TOTAL_UB_SIZE = foothill::ascendc::kUbBytes;
+// What is left beside the 8 KiB in which high-level calls work.
+inline constexpr uint32_t TOTAL_VEC_LOCAL_SIZE = TOTAL_UB_SIZE - (8 << 10);
 inline constexpr uint64_t FULL_MASK = ~uint64_t{0};
 inline constexpr uint64_t MASK_PLACEHOLDER = 0;
 

@@ -82,13 +82,13 @@ FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Trunc)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Frac)
 #undef FOOTHILL_FUNCTION
 
-#define FOOTHILL_DEQUANT(Name, temporary, Tmp) \
-  template <class T, class Scale> \
+#define FOOTHILL_DEQUANT(Name, temporary, Tmp)                                                              \
+  template <class T, class Scale>                                                                           \
   void Name(const LocalTensor<T>& dst, const LocalTensor<int32_t>& src, const LocalTensor<Scale>& deqScale, \
-            FOOTHILL_TMP_PARAMETER Tmp DequantParams params, FOOTHILL_CALL_SITE) { \
-    engine_::CheckTemporary({#Name, site}, temporary); \
-    engine_::Dequantize({#Name, site}, engine_::OperandOf(dst), src.view, engine_::OperandOf(deqScale), \
-                        {params.m, params.calCount, params.n}); \
+            FOOTHILL_TMP_PARAMETER Tmp DequantParams params, FOOTHILL_CALL_SITE) {                          \
+    engine_::CheckTemporary({#Name, site}, temporary);                                                      \
+    engine_::Dequantize({#Name, site}, engine_::OperandOf(dst), src.view, engine_::OperandOf(deqScale),     \
+                        {params.m, params.calCount, params.n});                                             \
   }
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_DEQUANT, AscendDequant)
 #undef FOOTHILL_DEQUANT

@@ -11,9 +11,10 @@ namespace foothill::ascendc {
 template <class T, bool kIsCube = true>
 static const bool kIsCubeCode = kIsCube && (source_has_cube_code = true);
 
-#define FOOTHILL_ASK(name, fact)                                                                     \
+#define FOOTHILL_ASK(name, fact)                                                                  \
   ::foothill::ascendc::AskOfCore({name, ::foothill::ascendc::CallSite::Here(__FILE__, __LINE__)}, \
-                                 ::foothill::ascendc::CoreFact::fact, ::foothill::ascendc::source_has_cube_code)
+                                 ::foothill::ascendc::CoreFact::fact,                             \
+                                 ::foothill::ascendc::source_has_cube_code)
 
 // A constant on the card, where the source is compiled for each kind. Here it is one only where it must be.
 template <const bool& kHasCubeCode>
@@ -23,7 +24,9 @@ struct CoreTypeVariable {
     return AscendC::AIC;
 #else
     if (__builtin_is_constant_evaluated()) return AscendC::AIV;
-    return AskOfCore({"g_coreType", CallSite::Here("", 0)}, CoreFact::kIsCube, kHasCubeCode) != 0 ? AscendC::AIC : AscendC::AIV;
+    return AskOfCore({"g_coreType", CallSite::Here("", 0)}, CoreFact::kIsCube, kHasCubeCode) != 0
+               ? AscendC::AIC
+               : AscendC::AIV;
 #endif
   }
 };
@@ -34,27 +37,31 @@ namespace AscendC {
 
 // Static, since each file has its own source_has_cube_code.
 [[maybe_unused]] static int64_t GetSubBlockIdx(FOOTHILL_CALL_SITE) {
-  return engine_::AskOfCore({"GetSubBlockIdx", site}, engine_::CoreFact::kSubBlock, engine_::source_has_cube_code);
+  return engine_::AskOfCore({"GetSubBlockIdx", site}, engine_::CoreFact::kSubBlock,
+                            engine_::source_has_cube_code);
 }
 [[maybe_unused]] static int64_t GetSubBlockNum(FOOTHILL_CALL_SITE) {
-  return engine_::AskOfCore({"GetSubBlockNum", site}, engine_::CoreFact::kSubBlocks, engine_::source_has_cube_code);
+  return engine_::AskOfCore({"GetSubBlockNum", site}, engine_::CoreFact::kSubBlocks,
+                            engine_::source_has_cube_code);
 }
 [[maybe_unused]] static int64_t GetTaskRation(FOOTHILL_CALL_SITE) {
-  return engine_::AskOfCore({"GetTaskRation", site}, engine_::CoreFact::kSubBlocks, engine_::source_has_cube_code);
+  return engine_::AskOfCore({"GetTaskRation", site}, engine_::CoreFact::kSubBlocks,
+                            engine_::source_has_cube_code);
 }
 
 }  // namespace AscendC
 
-[[maybe_unused]] constexpr foothill::ascendc::CoreTypeVariable<foothill::ascendc::source_has_cube_code> g_coreType;
+[[maybe_unused]] constexpr foothill::ascendc::CoreTypeVariable<foothill::ascendc::source_has_cube_code>
+    g_coreType;
 
 #define ASCEND_IS_AIC (FOOTHILL_ASK("ASCEND_IS_AIC", kIsCube) != 0)
 #define ASCEND_IS_AIV (FOOTHILL_ASK("ASCEND_IS_AIV", kIsCube) == 0)
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 
-#define FOOTHILL_DECLARE_KIND(name, type, is_for_key, key)                                                      \
-  (static_cast<void>(::foothill::ascendc::kIsCubeCode<void, (type) != KERNEL_TYPE_AIV_ONLY &&                    \
-                                                                (type) != KERNEL_TYPE_MIX_AIV_1_0>),            \
+#define FOOTHILL_DECLARE_KIND(name, type, is_for_key, key)                                                 \
+  (static_cast<void>(::foothill::ascendc::kIsCubeCode < void,                                              \
+                     (type) != KERNEL_TYPE_AIV_ONLY && (type) != KERNEL_TYPE_MIX_AIV_1_0 >),               \
    ::foothill::ascendc::DeclareKind({name, ::foothill::ascendc::CallSite::Here(__FILE__, __LINE__)}, type, \
                                     is_for_key, key))
 #define KERNEL_TASK_TYPE_DEFAULT(type) FOOTHILL_DECLARE_KIND("KERNEL_TASK_TYPE_DEFAULT", type, false, 0)

@@ -1,5 +1,5 @@
-// The configurations of the Matmul object. On the card they choose how it moves data; only sizes that they fix
-// can change a result.
+// The configurations of the Matmul object. On the card they choose how it moves data; only sizes that they
+// fix can change a result.
 #pragma once
 
 #include "cube.h"
@@ -56,7 +56,7 @@ template <class A, class B, class C, class Bias>
 constexpr MatmulApiStaticTiling GetMatmulApiTiling(const MatmulConfig& config, int32_t /*l1Size*/ = 0) {
   const auto size = [](uint32_t value) { return static_cast<int32_t>(value); };
   return {size(config.singleCoreM), size(config.singleCoreN), size(config.singleCoreK),
-          size(config.basicM), size(config.basicN), size(config.basicK)};
+          size(config.basicM),      size(config.basicN),      size(config.basicK)};
 }
 
 inline constexpr MatmulConfig CFG_NORM = GetNormalConfig();

@@ -13,8 +13,8 @@ constexpr AscendC::TPosition BufferSide(AscendC::TPosition src, AscendC::TPositi
 }
 constexpr AscendC::TPosition PositionIn(AscendC::Hardware memory) {
   using AscendC::TPosition;
-  constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2, TPosition::B2,
-                                      TPosition::CO1, TPosition::C2, TPosition::GM};
+  constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
+                                      TPosition::B2, TPosition::CO1,     TPosition::C2, TPosition::GM};
   return kPositions[static_cast<int>(memory)];
 }
 class BufferOwner;
@@ -158,7 +158,8 @@ class BufferOwner {
     return true;
   }
   template <TPosition pos, uint32_t bufferIds>
-  bool InitBufPool(AscendC::TBufPool<pos, bufferIds>& pool, int64_t bytes, const BufferOwner& overlaid, FOOTHILL_CALL_SITE) {
+  bool InitBufPool(AscendC::TBufPool<pos, bufferIds>& pool, int64_t bytes, const BufferOwner& overlaid,
+                   FOOTHILL_CALL_SITE) {
     InitPoolAt({"InitBufPool", site}, pos, arena_, pool.arena_, bytes, &overlaid.arena_);
     return true;
   }

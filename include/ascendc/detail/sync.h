@@ -126,8 +126,8 @@ inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 [[maybe_unused]] static int64_t get_subblockdim(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockNum(site); }
 
 inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, FOOTHILL_CALL_SITE) {
-  foothill::ascendc::SignalCores({"ffts_cross_core_sync", site}, static_cast<int64_t>(message >> 4 & 15), pipe,
-                                 static_cast<int64_t>(message >> 8));
+  foothill::ascendc::SignalCores({"ffts_cross_core_sync", site}, static_cast<int64_t>(message >> 4 & 15),
+                                 pipe, static_cast<int64_t>(message >> 8));
 }
 inline void wait_flag_dev(int64_t id, FOOTHILL_CALL_SITE) {
   foothill::ascendc::AwaitSignal({"wait_flag_dev", site}, id);

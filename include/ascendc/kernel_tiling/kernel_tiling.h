@@ -1,4 +1,5 @@
-// The tiling structs of the high-level calls. But for TCubeTiling's, the fields are Foothill's own: pass them on unread.
+// The tiling structs of the high-level calls. But for TCubeTiling's, the fields are Foothill's own: pass them
+// on unread.
 #pragma once
 
 #include "../register/tilingdata_base.h"

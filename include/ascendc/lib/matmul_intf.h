@@ -15,7 +15,8 @@ constexpr MatrixSpec SpecOf() {
 // A configuration's sizes are only hints until GetMatmulApiTiling has made a tiling of them.
 constexpr FixedSizes SizesOf(const MatmulConfig&) { return {}; }
 constexpr FixedSizes SizesOf(const MatmulApiStaticTiling& tiling) {
-  return {tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK, tiling.baseM, tiling.baseN, tiling.baseK};
+  return {tiling.singleCoreM, tiling.singleCoreN, tiling.singleCoreK,
+          tiling.baseM,       tiling.baseN,       tiling.baseK};
 }
 
 template <bool kIsServed, class A, class B, class C, class Bias, const auto& kConfig, class Callbacks>
@@ -40,7 +41,8 @@ class MatmulObject {
   ~MatmulObject() { CloseMatmul(this); }
 
   void Init(const TCubeTiling* tiling, AscendC::TPipe* = nullptr, FOOTHILL_CALL_SITE) {
-    InitMatmul({"Matmul::Init", site}, this, {SpecOf<A>(), SpecOf<B>(), SpecOf<C>(), SizesOf(kConfig), kIsServed}, tiling);
+    InitMatmul({"Matmul::Init", site}, this,
+               {SpecOf<A>(), SpecOf<B>(), SpecOf<C>(), SizesOf(kConfig), kIsServed}, tiling);
   }
 
   template <template <class> class Tensor>
@@ -59,12 +61,16 @@ class MatmulObject {
   void ClearBias(FOOTHILL_CALL_SITE) { DisableMatmulBias({"ClearBias", site}, this); }
 
   // For sums of int32_t that become half. A scale is a float in the lower half.
-  void SetQuantScalar(uint64_t scale, FOOTHILL_CALL_SITE) { SetMatmulScale({"SetQuantScalar", site}, this, scale); }
+  void SetQuantScalar(uint64_t scale, FOOTHILL_CALL_SITE) {
+    SetMatmulScale({"SetQuantScalar", site}, this, scale);
+  }
   void SetQuantVector(const AscendC::GlobalTensor<uint64_t>& scales, FOOTHILL_CALL_SITE) {
     SetMatmulInput({"SetQuantVector", site}, this, MatmulInput::kScales, scales.view, Type::kUint64, false);
   }
 
-  void SetOrgShape(int orgM, int orgN, int orgK, FOOTHILL_CALL_SITE) { SetOrgShape(orgM, orgN, orgK, orgK, 0, site); }
+  void SetOrgShape(int orgM, int orgN, int orgK, FOOTHILL_CALL_SITE) {
+    SetOrgShape(orgM, orgN, orgK, orgK, 0, site);
+  }
   void SetOrgShape(int orgM, int orgN, int orgKa, int orgKb, int orgKc = 0, FOOTHILL_CALL_SITE) {
     SetMatmulPitches({"SetOrgShape", site}, this, {orgM, orgN, orgKa, orgKb, orgKc});
   }
@@ -153,5 +159,6 @@ using Matmul = engine_::MatmulObject<engine_::kMatmulIsServed, A, B, C, Bias, co
 
 }  // namespace AscendC
 
-#define REGIST_MATMUL_OBJ(...) \
-  (::foothill::ascendc::MatmulRegistration{::foothill::ascendc::CallSite::Here(__FILE__, __LINE__)}(__VA_ARGS__))
+#define REGIST_MATMUL_OBJ(...)                                                                       \
+  (::foothill::ascendc::MatmulRegistration{::foothill::ascendc::CallSite::Here(__FILE__, __LINE__)}( \
+      __VA_ARGS__))

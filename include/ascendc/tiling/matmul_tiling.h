@@ -34,7 +34,8 @@ struct CubeTilingRequest {
 };
 
 // In libtiling_api.so. False if there is no such tiling, and then it has printed why.
-__attribute__((visibility("default"))) bool ChooseCubeTiling(const CubeTilingRequest& request, TCubeTiling& tiling);
+__attribute__((visibility("default"))) bool ChooseCubeTiling(const CubeTilingRequest& request,
+                                                             TCubeTiling& tiling);
 
 }  // namespace ascendc
 }  // namespace foothill
@@ -91,8 +92,11 @@ class MatmulApiTiling {
   int32_t SetFixSplit(int32_t baseM = -1, int32_t baseN = -1, int32_t baseK = -1) {
     return Set(request_.base, baseM, baseN, baseK);
   }
-  int32_t SetTraverse(MatrixTraverse order) { return Set(request_.goes_n_first, order == MatrixTraverse::FIRSTN); }
-  int32_t SetBufferSpace(int32_t l1Size = -1, int32_t l0CSize = -1, int32_t ubSize = -1, int32_t /*btSize*/ = -1) {
+  int32_t SetTraverse(MatrixTraverse order) {
+    return Set(request_.goes_n_first, order == MatrixTraverse::FIRSTN);
+  }
+  int32_t SetBufferSpace(int32_t l1Size = -1, int32_t l0CSize = -1, int32_t ubSize = -1,
+                         int32_t /*btSize*/ = -1) {
     request_.l1_bytes = l1Size;
     request_.l0c_bytes = l0CSize;
     return Set(request_.ub_bytes, ubSize);
@@ -120,13 +124,16 @@ class MatmulApiTiling {
 
 class MultiCoreMatmulTiling : public MatmulApiTiling {
  public:
-  explicit MultiCoreMatmulTiling(const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC()) {
+  explicit MultiCoreMatmulTiling(
+      const platform_ascendc::PlatformAscendC& platform = platform_ascendc::PlatformAscendC()) {
     SetDim(static_cast<int32_t>(platform.GetCoreNumAiv()));
   }
 
   // In vector cores for Matmul, and in cube cores for MatmulImpl.
   int32_t SetDim(int32_t cores) { return Set(request_.cores, cores); }
-  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return Set(request_.single, m, n, k); }
+  int32_t SetSingleShape(int32_t m = -1, int32_t n = -1, int32_t k = -1) {
+    return Set(request_.single, m, n, k);
+  }
 };
 
 #endif

@@ -34,13 +34,15 @@ Memory MemoryHeldBy(const Core& core, const Arena& arena) {
 }
 
 void OpenCubeArenas(Core& core) {
-  for (size_t i = 0; i < kMemories.size(); ++i) core.cube_arenas[i] = {.end = static_cast<uint32_t>(kMemories[i].bytes)};
+  for (size_t i = 0; i < kMemories.size(); ++i)
+    core.cube_arenas[i] = {.end = static_cast<uint32_t>(kMemories[i].bytes)};
 }
 
 // The arena from which a TPipe or a pool hands out a position.
 Arena& ArenaFor(const Checker& check, Arena& owner, TPosition position) {
   RequireOwnArena(check, owner);
-  check.Require(position != TPosition::CO2, Rule::kPosition, "CO2 is GM on this chip, and has no buffers; Fixpipe writes there");
+  check.Require(position != TPosition::CO2, Rule::kPosition,
+                "CO2 is GM on this chip, and has no buffers; Fixpipe writes there");
   const Memory memory = MemoryOf(position);
   const Memory held = MemoryHeldBy(check.core, owner);
   if (memory != Memory::kUb) NoteCubeCode(check);
@@ -58,8 +60,9 @@ uint32_t Reserve(const Checker& check, Arena& arena, Memory memory, int64_t coun
   const int64_t end = arena.next + total;
   const bool is_whole = arena.end >= traits.bytes;
   const auto describe = [&] {
-    return Concat(count, " x ", bytes, " bytes bring the total to ", is_whole ? end : end - arena.begin, ", but ",
-                  is_whole ? "" : "this pool of ", traits.name, " holds ", is_whole ? traits.bytes : arena.end - arena.begin);
+    return Concat(count, " x ", bytes, " bytes bring the total to ", is_whole ? end : end - arena.begin,
+                  ", but ", is_whole ? "" : "this pool of ", traits.name, " holds ",
+                  is_whole ? traits.bytes : arena.end - arena.begin);
   };
   if (memory != Memory::kUb && end > arena.end) check.Fail(Rule::kCubeCapacity, describe());
   // A pool's excess would lie over its neighbours. UB's lies nowhere, and does no harm until it is touched.
@@ -102,7 +105,8 @@ BufferSet& FindQueue(const Checker& check, QueueHandle queue) {
 
 // Which of the queue's buffers the tensor came from.
 std::optional<uint32_t> BufferNumber(const BufferSet& queue, const LocalView& tensor) {
-  if (tensor.data == nullptr || tensor.buffer_end - tensor.buffer_begin != queue.bytes_each || MemoryOf(tensor.position) != MemoryOf(queue.position))
+  if (tensor.data == nullptr || tensor.buffer_end - tensor.buffer_begin != queue.bytes_each ||
+      MemoryOf(tensor.position) != MemoryOf(queue.position))
     return std::nullopt;
   for (uint32_t number = 0; number < queue.count; ++number) {
     // Empty buffers share one address, so any that is taken will do.
@@ -151,22 +155,26 @@ void InitPool(const Call& call, Arena& parent, Arena& pool, int64_t bytes, const
   InitPoolAt(call, TPosition::VECCALC, parent, pool, bytes, overlaid);
 }
 
-void InitPoolAt(const Call& call, TPosition position, Arena& parent, Arena& pool, int64_t bytes, const Arena* overlaid) {
+void InitPoolAt(const Call& call, TPosition position, Arena& parent, Arena& pool, int64_t bytes,
+                const Arena* overlaid) {
   const Checker check(call);
   const Memory memory = MemoryOf(position);
   uint32_t begin = 0;
   if (overlaid != nullptr) {
     RequireOwnArena(check, *overlaid);
     const char* name = TraitsOf(memory).name;
-    check.Require(MemoryHeldBy(check.core, *overlaid) == memory, Rule::kPosition, "a pool of ", name, " can overlay only another of ", name);
+    check.Require(MemoryHeldBy(check.core, *overlaid) == memory, Rule::kPosition, "a pool of ", name,
+                  " can overlay only another of ", name);
     check.Require(bytes >= 0 && bytes <= overlaid->end - overlaid->begin,
                   memory == Memory::kUb ? Rule::kUbCapacity : Rule::kCubeCapacity, "the pool has ", bytes,
-                  " bytes, but the pool of ", name, " that it overlays holds ", overlaid->end - overlaid->begin);
+                  " bytes, but the pool of ", name, " that it overlays holds ",
+                  overlaid->end - overlaid->begin);
     begin = overlaid->begin;
   } else {
     begin = Reserve(check, ArenaFor(check, parent, position), memory, 1, bytes);
   }
-  pool = {check.core.serial, ++check.core.last_id, begin, begin, static_cast<uint32_t>(begin + Rounded(bytes, memory))};
+  pool = {check.core.serial, ++check.core.last_id, begin, begin,
+          static_cast<uint32_t>(begin + Rounded(bytes, memory))};
   if (memory != Memory::kUb) check.core.cube_pools[pool.id] = memory;
 }
 
@@ -208,8 +216,8 @@ LocalView SliceBuffer(const Call& call, const LocalView& buffer, int64_t byte_of
 LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset, int64_t elements,
                       int64_t element_bits) {
   const Checker check(call);
-  check.Require(position != TPosition::GM && position != TPosition::CO2 && position <= TPosition::TSCM, Rule::kRange,
-                "the position must be one on the chip, such as VECIN or A1");
+  check.Require(position != TPosition::GM && position != TPosition::CO2 && position <= TPosition::TSCM,
+                Rule::kRange, "the position must be one on the chip, such as VECIN or A1");
   check.RequireCount("the number of elements", elements);
   const Memory memory = MemoryOf(position);
   const MemoryTraits& traits = TraitsOf(memory);
@@ -217,12 +225,15 @@ LocalView PlaceTensor(const Call& call, TPosition position, int64_t byte_offset,
   if (!is_ub) NoteCubeCode(check);
   const int64_t bytes = BytesForBits(elements * element_bits);
   const auto describe = [&] {
-    return Concat("the tensor has ", bytes, " bytes from ", traits.name, " byte ", byte_offset, ", which is outside the ",
-                  traits.bytes, " bytes of ", traits.name);
+    return Concat("the tensor has ", bytes, " bytes from ", traits.name, " byte ", byte_offset,
+                  ", which is outside the ", traits.bytes, " bytes of ", traits.name);
   };
-  if (byte_offset < 0 || byte_offset > INT32_MAX - bytes) check.Fail(is_ub ? Rule::kUbBounds : Rule::kCubeBounds, describe());
-  if (byte_offset + bytes > traits.bytes) check.Warn(is_ub ? Rule::kUbCapacity : Rule::kCubeCapacity, kWholeKernel, describe);
-  LocalView view = ViewOf(check.core, position, byte_offset, Rounded(byte_offset + bytes, memory) - byte_offset);
+  if (byte_offset < 0 || byte_offset > INT32_MAX - bytes)
+    check.Fail(is_ub ? Rule::kUbBounds : Rule::kCubeBounds, describe());
+  if (byte_offset + bytes > traits.bytes)
+    check.Warn(is_ub ? Rule::kUbCapacity : Rule::kCubeCapacity, kWholeKernel, describe);
+  LocalView view =
+      ViewOf(check.core, position, byte_offset, Rounded(byte_offset + bytes, memory) - byte_offset);
   view.nibbles = elements * element_bits / 4;
   return view;
 }

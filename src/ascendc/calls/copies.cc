@@ -22,11 +22,15 @@ struct Transfer {
   int64_t Extent(int64_t pitch) const { return pieces > 0 && bytes > 0 ? (pieces - 1) * pitch + bytes : 0; }
 };
 
-bool IsIn(CopyEnd end, Memory memory) { return end.local != nullptr && MemoryOf(end.local->position) == memory; }
+bool IsIn(CopyEnd end, Memory memory) {
+  return end.local != nullptr && MemoryOf(end.local->position) == memory;
+}
 bool IsInCubeUnit(CopyEnd end) { return end.local != nullptr && !IsIn(end, Memory::kUb); }
 
 void RequireCubeRoute(const Checker& check, CopyEnd dst, CopyEnd src) {
-  if (IsIn(dst, Memory::kL1) ? !IsInCubeUnit(src) : IsIn(src, Memory::kL1) && (dst.global != nullptr || IsIn(dst, Memory::kBiasTable)))
+  if (IsIn(dst, Memory::kL1)
+          ? !IsInCubeUnit(src)
+          : IsIn(src, Memory::kL1) && (dst.global != nullptr || IsIn(dst, Memory::kBiasTable)))
     return;
   const auto describe = [&](const char* name, CopyEnd end) {
     return end.local != nullptr ? check.Describe(name, *end.local) : "GM";
@@ -141,7 +145,8 @@ void CopyBlocks(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& sha
   const Checker check(call);
   check.RequireRange("blockCount", shape.pieces, 0, kMostPieces);
   const int64_t bytes = shape.length * (IsIn(dst, Memory::kBiasTable) ? kBiasBlockBytes : kBlockBytes);
-  Move(check, dst, src, {shape.pieces, bytes, bytes + shape.src_gap * kBlockBytes, bytes + shape.dst_gap * kBlockBytes});
+  Move(check, dst, src,
+       {shape.pieces, bytes, bytes + shape.src_gap * kBlockBytes, bytes + shape.dst_gap * kBlockBytes});
 }
 
 void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shape, const Padding& padding,

@@ -30,7 +30,8 @@ void SyncCores(const Call& call, bool vector_cores_only, bool source_has_cube_co
     });
   }
   WarnOfCrowd(check, check.core.launch.block_count);
-  check.core.Wait({Pause::Reason::kBarrier, call, vector_cores_only ? CoresOfItsKind(check.core) : Pause::kEveryCore});
+  check.core.Wait(
+      {Pause::Reason::kBarrier, call, vector_cores_only ? CoresOfItsKind(check.core) : Pause::kEveryCore});
 }
 
 void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch, int64_t cores) {

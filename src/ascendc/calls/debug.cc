@@ -73,7 +73,8 @@ std::string FormatElement(Type type, const uint8_t* data, int64_t index) {
 
 // One write, so that the lines of different cores do not mix.
 void Write(const std::string& text) {
-  if (Core::Current() == nullptr || !Core::Current()->is_scout()) std::fwrite(text.data(), 1, text.size(), stdout);
+  if (Core::Current() == nullptr || !Core::Current()->is_scout())
+    std::fwrite(text.data(), 1, text.size(), stdout);
 }
 
 }  // namespace
@@ -105,8 +106,9 @@ void DumpTensor(const Call& call, CopyEnd tensor, Type type, uint32_t tag, int64
   if (!local) check.core.BeforeGlobalAccess(call, address, address + bytes, false);
 
   count = std::min(count, check.Existing(data, bytes) * 8 / BitsOf(type) - first);
-  std::string text = Concat("DumpTensor: desc=", tag, ", core=", check.core.index,
-                            ", data_type=", NameOf(type), ", position=", local ? TraitsOf(MemoryOf(tensor.local->position)).name : "GM", "\n[");
+  std::string text =
+      Concat("DumpTensor: desc=", tag, ", core=", check.core.index, ", data_type=", NameOf(type),
+             ", position=", local ? TraitsOf(MemoryOf(tensor.local->position)).name : "GM", "\n[");
   for (int64_t i = 0; i < count; ++i) {
     if (i > 0) text += row_length > 0 && i % row_length == 0 ? "]\n[" : ", ";
     text += FormatElement(type, data, first + i);

@@ -52,16 +52,18 @@ void RunningSum(const Call& call, const Operand& dst, const LocalView* last_row,
   if (last != nullptr) std::memmove(last, to + bytes - row_bytes, row_bytes);
 }
 
-void Dequantize(const Call& call, const Operand& dst, const LocalView& src, const Operand& scales, const Rows& rows) {
+void Dequantize(const Call& call, const Operand& dst, const LocalView& src, const Operand& scales,
+                const Rows& rows) {
   const Checker check(call);
-  check.Require(IsFloat(dst.type) && IsFloat(scales.type), Rule::kType, "dst holds ", NameOf(dst.type), " and deqScale ",
-                NameOf(scales.type), ", but both must hold floating types");
+  check.Require(IsFloat(dst.type) && IsFloat(scales.type), Rule::kType, "dst holds ", NameOf(dst.type),
+                " and deqScale ", NameOf(scales.type), ", but both must hold floating types");
   const int64_t src_bytes = (CheckedElements(check, rows) - rows.pitch + rows.length) * 4;
   check.Require(rows.pitch * 4 % kBlockBytes == 0, Rule::kShape, "a row has ", rows.pitch * 4,
                 " bytes, but must be aligned to 32 bytes");
   const int64_t dst_pitch = RoundUpToBlock(rows.pitch * BytesOf(dst.type)) / BytesOf(dst.type);
   const uint8_t* given = check.Local("deqScale", *scales.view, rows.length * BytesOf(scales.type));
-  uint8_t* to = check.Local("dst", *dst.view, ((rows.count - 1) * dst_pitch + rows.length) * BytesOf(dst.type));
+  uint8_t* to =
+      check.Local("dst", *dst.view, ((rows.count - 1) * dst_pitch + rows.length) * BytesOf(dst.type));
   ThreadScratch scratch;
   const auto* sums = reinterpret_cast<const int32_t*>(CopyOfSource(check, scratch, src, src_bytes));
   auto* factors = scratch.Take<float>(rows.length);
@@ -69,7 +71,8 @@ void Dequantize(const Call& call, const Operand& dst, const LocalView& src, cons
   VisitFloat(dst.type, [&]<class T>() {
     for (int64_t row = 0; row < rows.count; ++row, sums += rows.pitch) {
       for (int64_t i = 0; i < rows.length; ++i)
-        reinterpret_cast<T*>(to)[row * dst_pitch + i] = Narrowed<T>(static_cast<double>(sums[i]) * factors[i]);
+        reinterpret_cast<T*>(to)[row * dst_pitch + i] =
+            Narrowed<T>(static_cast<double>(sums[i]) * factors[i]);
     }
   });
 }

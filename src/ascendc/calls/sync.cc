@@ -10,9 +10,7 @@ namespace {
 
 Core& CoreFor(const char* name) { return Checker({name, CallSite::Here("", 0)}).core; }
 
-std::string NameOfEvent(int event) {
-  return Concat(NameOfPipe(event / 8), "_", NameOfPipe(event % 8));
-}
+std::string NameOfEvent(int event) { return Concat(NameOfPipe(event / 8), "_", NameOfPipe(event % 8)); }
 
 void RequireEvent(const Checker& check, int event, int64_t id) {
   check.RequireRange("the event", event, 0, Core::kEventKinds - 1);

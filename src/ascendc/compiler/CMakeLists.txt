@@ -1,8 +1,8 @@
-add_library(foothill_rewriter STATIC branches.cc kernels.cc operator_entry.cc rewriter.cc source.cc system.cc tokens.cc)
+add_library(foothill_rewriter STATIC branches.cc kernel_kinds.cc kernels.cc operator_entry.cc rewriter.cc source.cc system.cc tokens.cc)
 target_include_directories(foothill_rewriter PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(foothill_rewriter PRIVATE ${CMAKE_DL_LIBS})
 
-add_executable(foothill-ascendc driver.cc)
+add_executable(foothill-ascendc compile.cc driver.cc)
 target_link_libraries(foothill-ascendc PRIVATE foothill_rewriter)
 install(TARGETS foothill-ascendc RUNTIME DESTINATION bin)
 foreach(name ccec bisheng)

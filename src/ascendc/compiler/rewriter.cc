@@ -6,6 +6,7 @@
 #include <map>
 
 #include "branches.h"
+#include "kernel_kinds.h"
 #include "kernels.h"
 
 namespace foothill::rewriter {
@@ -48,6 +49,7 @@ class Rewriter : Source {
     }
     std::map<std::string, std::vector<Kernel>> launchable;
     for (const Kernel& kernel : FindKernels(*this)) {
+      HoistKind(*this, kernel);
       if (kernel.is_template || kernel.is_local) continue;
       if (IsInCLibrary(At(kernel.open - 1))) GiveCppLinkage(kernel);
       if (kernel.body_end >= 0 && !options_.operator_kernel)
@@ -94,11 +96,7 @@ class Rewriter : Source {
     }
     if (end == chevrons + 1) Refuse(chevrons, "<<<...>>> needs blockDim, nullptr and a stream");
 
-    std::string kernel;
-    for (int64_t i = start; i < chevrons; ++i) {
-      const bool touches = i == start || At(i - 1).data() + At(i - 1).size() == At(i).data();
-      kernel.append(touches ? "" : " ").append(At(i));
-    }
+    const std::string kernel = Spelled(start, chevrons);
     // The name is repeated, which would move the lines after it.
     if (kernel.find('\n') != std::string::npos)
       Refuse(chevrons, "the kernel's name holds a literal that spans lines");

@@ -21,7 +21,7 @@ int64_t Source::Match(int64_t i, std::string_view other, int step) const {
 }
 
 std::vector<std::pair<int64_t, int64_t>> Source::Parameters(int64_t open) const {
-  const int64_t close = Match(open, ")", 1);
+  const int64_t close = Match(open, At(open) == "<" ? ">" : ")", 1);
   int64_t begin = open + 1;
   if (begin == close || (At(begin) == "void" && begin + 1 == close)) return {};
   std::vector<std::pair<int64_t, int64_t>> parameters;
@@ -35,6 +35,15 @@ std::vector<std::pair<int64_t, int64_t>> Source::Parameters(int64_t open) const 
         static_cast<int>(IsOneOf(At(i), {"(", "<", "{"})) - static_cast<int>(IsOneOf(At(i), {")", ">", "}"}));
   }
   return parameters;
+}
+
+std::string Source::Spelled(int64_t begin, int64_t end) const {
+  std::string text;
+  for (int64_t i = begin; i < end; ++i) {
+    const bool touches = i == begin || At(i - 1).data() + At(i - 1).size() == At(i).data();
+    text.append(touches ? "" : " ").append(At(i));
+  }
+  return text;
 }
 
 void Source::Erase(int64_t begin, int64_t end) {

@@ -29,9 +29,11 @@ class Source {
 
   // The bracket that matches the one at `i`, looking forwards (step 1) or backwards (step -1).
   int64_t Match(int64_t i, std::string_view other, int step) const;
-  // The tokens [begin, end) of each parameter of the list that opens at `open`.
+  // The tokens [begin, end) of each parameter of the function's or template's list that opens at `open`.
   std::vector<std::pair<int64_t, int64_t>> Parameters(int64_t open) const;
 
+  // Tokens [begin, end) on one line, unless one of them spans lines.
+  std::string Spelled(int64_t begin, int64_t end) const;
   // As in "add.cpp:40".
   std::string PlaceOf(int64_t i) const { return Join(tokens_[i].file, ":", std::to_string(tokens_[i].line)); }
   [[noreturn]] void Refuse(int64_t i, std::string_view problem) const {

@@ -11,18 +11,21 @@ namespace {
 
 using Use = CheckedMatrix::Use;
 
-// A square has as many rows as columns, and is one fractal or two: of 8 bits one above the other, and of 32 bits
-// side by side.
+// A square has as many rows as columns, and is one fractal or two: of 8 bits one above the other, and of 32
+// bits side by side.
 template <class T>
 void Transpose(uint8_t* first, uint8_t* second, const uint8_t* source) {
   constexpr int64_t kWidth = kBlockBytes / sizeof(T);
   constexpr int64_t kSide = std::max(kWidth, kFractalRows);
-  const auto index_of = [](int64_t row, int64_t column) { return (column / kWidth * kSide + row) * kWidth + column % kWidth; };
+  const auto index_of = [](int64_t row, int64_t column) {
+    return (column / kWidth * kSide + row) * kWidth + column % kWidth;
+  };
   std::array<T, kSide * kSide> from;
   std::array<T, kSide * kSide> to;
   std::memcpy(from.data(), source, sizeof(from));
   for (int64_t row = 0; row < kSide; ++row) {
-    for (int64_t column = 0; column < kSide; ++column) to[index_of(row, column)] = from[index_of(column, row)];
+    for (int64_t column = 0; column < kSide; ++column)
+      to[index_of(row, column)] = from[index_of(column, row)];
   }
   std::memcpy(first, to.data(), kFractalBytes);
   if constexpr (sizeof(to) > kFractalBytes) std::memcpy(second, &to[to.size() / 2], kFractalBytes);
@@ -50,7 +53,8 @@ void CopyToFractals(const Call& call, const LocalView& dst, CopyEnd src, Type ty
     for (int64_t row = 0; row < shape.rows; ++row, from += shape.src_pitch * size) {
       uint8_t* block = to + row * shape.dst_row_stride * kBlockBytes;
       int64_t byte = 0;
-      for (; byte + kBlockBytes <= row_bytes; byte += kBlockBytes, block += shape.dst_strip_stride * kBlockBytes)
+      for (; byte + kBlockBytes <= row_bytes;
+           byte += kBlockBytes, block += shape.dst_strip_stride * kBlockBytes)
         std::memmove(block, from + byte, kBlockBytes);
       if (byte == row_bytes) continue;
       std::memmove(block, from + byte, row_bytes - byte);
@@ -66,8 +70,10 @@ void WidenBias(const Call& call, const Operand& dst, const Operand& src, const C
   RequireFloatType(check, src.type);
   const int64_t bytes = shape.length * kBiasBlockBytes;
   for (int64_t piece = 0; piece < shape.pieces; ++piece) {
-    const uint8_t* from = check.OnChip("src", *src.view, piece * (bytes + shape.src_gap * kBlockBytes), bytes);
-    uint8_t* to = check.OnChip("dst", *dst.view, piece * (2 * bytes + shape.dst_gap * kBlockBytes), 2 * bytes);
+    const uint8_t* from =
+        check.OnChip("src", *src.view, piece * (bytes + shape.src_gap * kBlockBytes), bytes);
+    uint8_t* to =
+        check.OnChip("dst", *dst.view, piece * (2 * bytes + shape.dst_gap * kBlockBytes), 2 * bytes);
     CastElements(AscendC::RoundMode::CAST_NONE, dst.type, to, src.type, from, bytes / 2);
   }
 }
@@ -78,7 +84,8 @@ void FillCubeBuffer(const Call& call, const Operand& dst, const CopyShape& shape
   check.RequireIn("dst", *dst.view, {Memory::kL1, Memory::kL0A, Memory::kL0B});
   const int64_t unit = TraitsOf(MemoryOf(dst.view->position)).alignment;
   for (int64_t piece = 0; piece < shape.pieces; ++piece) {
-    uint8_t* to = check.OnChip("dst", *dst.view, piece * (shape.length + shape.dst_gap) * unit, shape.length * unit);
+    uint8_t* to =
+        check.OnChip("dst", *dst.view, piece * (shape.length + shape.dst_gap) * unit, shape.length * unit);
     MapElements(Op::kFill, dst.type, to, nullptr, nullptr, value, shape.length * unit / BytesOf(dst.type));
   }
 }
@@ -114,7 +121,8 @@ void LoadFractals(const Call& call, const LocalView& dst, CopyEnd src, Type type
     } else if (fractals == 1) {
       Transpose<uint16_t>(to, nullptr, from);
     } else {
-      uint8_t* second = check.OnChip("dst", dst, place + (1 + load.dst_fractal_gap) * kFractalBytes, kFractalBytes);
+      uint8_t* second =
+          check.OnChip("dst", dst, place + (1 + load.dst_fractal_gap) * kFractalBytes, kFractalBytes);
       (bits == 8 ? Transpose<uint8_t> : Transpose<uint32_t>)(to, second, from);
     }
   }

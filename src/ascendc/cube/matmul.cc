@@ -10,9 +10,10 @@ MatmulState& StateOf(const Checker& check, const void* object) {
   return *state;
 }
 
-void RequireFormat(const Checker& check, const char* name, CubeFormat format, std::optional<CubeFormat> other) {
-  check.Require(format == CubeFormat::ND || format == CubeFormat::NZ || format == other, Rule::kType, "the CubeFormat of ",
-                name, " must be ND or NZ; A may also be VECTOR, and C ND_ALIGN");
+void RequireFormat(const Checker& check, const char* name, CubeFormat format,
+                   std::optional<CubeFormat> other) {
+  check.Require(format == CubeFormat::ND || format == CubeFormat::NZ || format == other, Rule::kType,
+                "the CubeFormat of ", name, " must be ND or NZ; A may also be VECTOR, and C ND_ALIGN");
 }
 
 TCubeTiling WithFixedSizes(const Checker& check, const TCubeTiling* given, const FixedSizes& fixed) {
@@ -20,7 +21,8 @@ TCubeTiling WithFixedSizes(const Checker& check, const TCubeTiling* given, const
   if (given != nullptr) {
     tiling = *given;
   } else {
-    check.Require(fixed.single_m > 0, Rule::kUninitialised, "the tiling is null, and the configuration fixes no sizes");
+    check.Require(fixed.single_m > 0, Rule::kUninitialised,
+                  "the tiling is null, and the configuration fixes no sizes");
     tiling.M = fixed.single_m;
     tiling.N = fixed.single_n;
     tiling.Ka = tiling.Kb = fixed.single_k;
@@ -30,7 +32,8 @@ TCubeTiling WithFixedSizes(const Checker& check, const TCubeTiling* given, const
     if (size <= 0) return;
     if (given != nullptr && must_agree && field != size) {
       check.Warn(Rule::kTiling, [&] {
-        return Concat(name, " is ", field, " in the tiling, but the kernel's configuration fixes it at ", size);
+        return Concat(name, " is ", field, " in the tiling, but the kernel's configuration fixes it at ",
+                      size);
       });
     }
     field = size;
@@ -67,7 +70,8 @@ void ServeMatmuls(const Call& call, const void* workspace) {
   ClaimKind(check, kMixed, KindClaim::Source::kUse);
   // On the card a cube core serves from here on, and never comes back.
   if (core.role != Core::Role::kFirst) core.Leave();
-  check.Require(!core.is_cube(), Rule::kCoreKind, "a Matmul object is for vector cores, but ", DescribeCall(core.claim().call),
+  check.Require(!core.is_cube(), Rule::kCoreKind, "a Matmul object is for vector cores, but ",
+                DescribeCall(core.claim().call),
                 " gives the kernel none; use MatmulImpl, or define ASCENDC_CUBE_ONLY");
 
   const AddressRange allocation = FindAllocation(workspace);
@@ -88,7 +92,8 @@ void InitMatmul(const Call& call, const void* object, const MatmulSpec& spec, co
   StateOf(check, object).SetUp(spec, WithFixedSizes(check, tiling, spec.fixed));
 }
 
-void SetMatmulInput(const Call& call, const void* object, MatmulInput input, CopyEnd tensor, Type type, bool transposed) {
+void SetMatmulInput(const Call& call, const void* object, MatmulInput input, CopyEnd tensor, Type type,
+                    bool transposed) {
   const Checker check(call);
   MatmulState& state = StateOf(check, object);
   Product& product = state.product;
@@ -104,17 +109,21 @@ void SetMatmulInput(const Call& call, const void* object, MatmulInput input, Cop
   } else if (input != MatmulInput::kBias) {
     const bool is_a = input == MatmulInput::kA;
     if (transposed && state.is_set_up() && !(is_a ? product.spec.a : product.spec.b).may_be_transposed)
-      check.Warn(Rule::kTiling, [] { return "the tensor is transposed, but its MatmulType does not say that it may be"; });
+      check.Warn(Rule::kTiling,
+                 [] { return "the tensor is transposed, but its MatmulType does not say that it may be"; });
     (is_a ? product.a : product.b) = given;
     state.Restart();
   } else if (state.is_set_up() && state.tiling().isBias == 0) {
-    check.Warn(Rule::kTiling, [] { return "the tiling's isBias is 0, so no bias is added; say SetBias(true) on the host"; });
+    check.Warn(Rule::kTiling,
+               [] { return "the tiling's isBias is 0, so no bias is added; say SetBias(true) on the host"; });
   } else {
     product.bias = given;
   }
 }
 
-void DisableMatmulBias(const Call& call, const void* object) { StateOf(Checker(call), object).product.bias.reset(); }
+void DisableMatmulBias(const Call& call, const void* object) {
+  StateOf(Checker(call), object).product.bias.reset();
+}
 
 void SetMatmulScale(const Call& call, const void* object, uint64_t scale) {
   Product& product = StateOf(Checker(call), object).product;
@@ -124,7 +133,8 @@ void SetMatmulScale(const Call& call, const void* object, uint64_t scale) {
 
 void SetMatmulPitches(const Call& call, const void* object, const MatmulPitches& pitches) {
   MatmulPitches& held = StateOf(Checker(call), object).product.pitches;
-  for (const auto field : {&MatmulPitches::m, &MatmulPitches::n, &MatmulPitches::ka, &MatmulPitches::kb, &MatmulPitches::nc}) {
+  for (const auto field :
+       {&MatmulPitches::m, &MatmulPitches::n, &MatmulPitches::ka, &MatmulPitches::kb, &MatmulPitches::nc}) {
     if (pitches.*field != -1) held.*field = pitches.*field;
   }
 }
@@ -133,7 +143,9 @@ void SetMatmulShape(const Call& call, const void* object, int64_t m, int64_t n, 
   const Checker check(call);
   MatmulState& state = StateOf(check, object);
   // A published kernel gives 0 for both, and depends on getting one whole tile.
-  if (m == 0 || n == 0) check.Warn(Rule::kTiling, [] { return "a size of 0 does not skip the product: it stands for a whole tile"; });
+  if (m == 0 || n == 0)
+    check.Warn(Rule::kTiling,
+               [] { return "a size of 0 does not skip the product: it stands for a whole tile"; });
   if (m != -1) state.product.m = m != 0 ? m : state.tiling().baseM;
   if (n != -1) state.product.n = n != 0 ? n : state.tiling().baseN;
   if (k != -1) state.product.k = k;

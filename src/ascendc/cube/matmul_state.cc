@@ -5,7 +5,8 @@
 namespace foothill::ascendc {
 namespace {
 
-// A whole product is cut into pieces of about this size, whatever its tiles: packing the factors then costs little.
+// A whole product is cut into pieces of about this size, whatever its tiles: packing the factors then costs
+// little.
 constexpr int64_t kRowsInPiece = 264;
 constexpr int64_t kColumnsInPiece = 512;
 
@@ -36,7 +37,9 @@ void MatmulState::CheckTiling(const Checker& check) const {
   if (const auto fault = FaultOfTile(tiling_.baseM, tiling_.baseN, clamped(tiling_.baseK), bits))
     check.Fail(Rule::kTiling, "in the tiling, ", *fault, "; A and B hold ", NameOf(spec.a.type));
 
-  const int64_t in_l1 = (clamped(tiling_.depthA1) * tiling_.baseM + clamped(tiling_.depthB1) * tiling_.baseN) * clamped(tiling_.baseK) * bits / 8;
+  const int64_t in_l1 =
+      (clamped(tiling_.depthA1) * tiling_.baseM + clamped(tiling_.depthB1) * tiling_.baseN) *
+      clamped(tiling_.baseK) * bits / 8;
   if (in_l1 > kL1Bytes) {
     check.Warn(Rule::kCubeCapacity, [&] {
       return Concat("the tiling's depthA1 and depthB1 keep ", in_l1, " bytes in L1, which holds ", kL1Bytes);
@@ -45,20 +48,24 @@ void MatmulState::CheckTiling(const Checker& check) const {
   for (const int32_t told : {tiling_.foothillBitsOfA, tiling_.foothillBitsOfB}) {
     if (told == 0 || told == bits) continue;
     check.Warn(Rule::kTiling, [&] {
-      return Concat("the tiling was made for elements of ", told, " bits, but A and B hold ", NameOf(spec.a.type));
+      return Concat("the tiling was made for elements of ", told, " bits, but A and B hold ",
+                    NameOf(spec.a.type));
     });
   }
   const int64_t cores = check.core.launch.block_count * (spec.is_served ? check.core.kind().vectors : 1);
   if (tiling_.usedCoreNum > cores) {
     check.Warn(Rule::kTiling, kWholeKernel, [&] {
       return Concat("the tiling shares the product among ", tiling_.usedCoreNum, " cores, but blockDim ",
-                    check.core.launch.block_count, " gives only ", cores, spec.is_served ? " vector" : " cube", " cores");
+                    check.core.launch.block_count, " gives only ", cores,
+                    spec.is_served ? " vector" : " cube", " cores");
     });
   }
 }
 
 void MatmulState::RequireReady(const Checker& check) {
-  check.Require(is_set_up_, Rule::kUninitialised, "this object has no tiling: neither REGIST_MATMUL_OBJ nor Init has given it one on this core");
+  check.Require(
+      is_set_up_, Rule::kUninitialised,
+      "this object has no tiling: neither REGIST_MATMUL_OBJ nor Init has given it one on this core");
   if (product.spec.is_served) {
     check.Require(check.core.evidence.has_registered_matmuls, Rule::kUninitialised,
                   "no cube core serves this object: it needs REGIST_MATMUL_OBJ, or to be a MatmulImpl");
@@ -72,8 +79,8 @@ void MatmulState::RequireReady(const Checker& check) {
   const auto& [m, n, ka, kb, nc] = product.pitches;
   if (std::min({product.m, product.n, product.k}) < 1 || std::min({m, n, ka, kb}) < 0 ||
       std::max({product.m, product.n, product.k, m, n, ka, kb, nc}) > kLargestSide) {
-    check.Fail(Rule::kTiling, "this core's M, N and K are ", product.m, ", ", product.n, " and ", product.k, ", of ", m,
-               ", ", n, " and ", ka, " in all, but each must be from 1 to 2^30");
+    check.Fail(Rule::kTiling, "this core's M, N and K are ", product.m, ", ", product.n, " and ", product.k,
+               ", of ", m, ", ", n, " and ", ka, " in all, but each must be from 1 to 2^30");
   }
 }
 
@@ -85,12 +92,13 @@ bool MatmulState::ComputeNextTile(const Checker& check, bool accumulates, bool s
   const Partition across{product.n, tiling_.baseN, DivideRoundingUp(product.n, tiling_.baseN)};
   if (next_tile_ == down.count * across.count) return false;
   const int64_t number = next_tile_++;
-  const Part tile = tiling_.iterateOrder == 1 ? Part{down[number / across.count], across[number % across.count]}
-                                              : Part{down[number % down.count], across[number / down.count]};
+  const Part tile = tiling_.iterateOrder == 1
+                        ? Part{down[number / across.count], across[number % across.count]}
+                        : Part{down[number % down.count], across[number / down.count]};
   if (accumulates) {
     check.Require(sums_.rows() == tile.rows.size() && sums_.columns() == tile.columns.size(), Rule::kTiling,
-                  "a tile of ", tile.rows.size(), " x ", tile.columns.size(), " is to be added to the one before, which has ",
-                  sums_.rows(), " x ", sums_.columns());
+                  "a tile of ", tile.rows.size(), " x ", tile.columns.size(),
+                  " is to be added to the one before, which has ", sums_.rows(), " x ", sums_.columns());
     std::swap(sums_, addend_);
   }
   const Product::Checked checked = product.Check(check, tile);
@@ -109,7 +117,8 @@ bool MatmulState::ComputeNextTile(const Checker& check, bool accumulates, bool s
 Atomic MatmulState::AtomicOf(const Checker& check, const Delivery& delivery) const {
   if (delivery.dst.local != nullptr) {
     check.RequireIn("C", *delivery.dst.local, {Memory::kUb, Memory::kL1});
-    check.Require(delivery.atomic == 0, Rule::kRange, "enAtomic is ", delivery.atomic, ", but only writes to GM can be atomic");
+    check.Require(delivery.atomic == 0, Rule::kRange, "enAtomic is ", delivery.atomic,
+                  ", but only writes to GM can be atomic");
     return Atomic::kNone;
   }
   check.RequireRange("enAtomic", delivery.atomic, 0, static_cast<int64_t>(Atomic::kMin));
@@ -118,10 +127,12 @@ Atomic MatmulState::AtomicOf(const Checker& check, const Delivery& delivery) con
   return static_cast<Atomic>(delivery.atomic);
 }
 
-void MatmulState::WriteTile(const Checker& check, const Delivery& delivery, const Part& tile, int64_t first) const {
+void MatmulState::WriteTile(const Checker& check, const Delivery& delivery, const Part& tile,
+                            int64_t first) const {
   const Sums& sums = product.is_scaled() ? scaled_sums_ : sums_;
   const Atomic mode = AtomicOf(check, delivery);
-  if (!delivery.is_sequential) return Deliver(check.call, "C", delivery.dst, product.LayoutOfC(check), tile, sums, mode);
+  if (!delivery.is_sequential)
+    return Deliver(check.call, "C", delivery.dst, product.LayoutOfC(check), tile, sums, mode);
   MatrixLayout layout = product.LayoutOfTile(tile);
   layout.origin = first;
   Deliver(check.call, "C", delivery.dst, layout, {{0, sums.rows()}, {0, sums.columns()}}, sums, mode);
@@ -154,7 +165,8 @@ void MatmulState::DeliverTile(const Checker& check, const Delivery& delivery) {
 
 void MatmulState::WriteInLargePieces(const Checker& check, CopyEnd dst) const {
   const Product::Checked checked = product.Check(check, product.Whole());
-  const CheckedMatrix c(check.call, "C", dst, product.LayoutOfC(check), product.Whole(), CheckedMatrix::Use::kWrite);
+  const CheckedMatrix c(check.call, "C", dst, product.LayoutOfC(check), product.Whole(),
+                        CheckedMatrix::Use::kWrite);
   const Partition down = Partition::AtMost(product.m, kRowsInPiece, 24);
   const Partition across = Partition::AtMost(product.n, kColumnsInPiece, 32);
   const auto run = [&](int64_t piece) {
@@ -174,7 +186,8 @@ void MatmulState::DeliverProduct(const Checker& check, const Delivery& delivery)
   RequireReady(check);
   Restart();
   WriteOnce(check, delivery.dst, [&] {
-    if (AtomicOf(check, delivery) == Atomic::kNone && !delivery.is_sequential) return WriteInLargePieces(check, delivery.dst);
+    if (AtomicOf(check, delivery) == Atomic::kNone && !delivery.is_sequential)
+      return WriteInLargePieces(check, delivery.dst);
     for (int64_t first = 0; ComputeNextTile(check, false, false) && tile_;) {
       WriteTile(check, delivery, *tile_, first);
       first += product.LayoutOfTile(*tile_).ElementsFor(*tile_);

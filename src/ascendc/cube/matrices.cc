@@ -5,8 +5,8 @@
 namespace foothill::ascendc {
 
 aclDataType DTypeOf(Type type) {
-  constexpr std::array kDTypes = {ACL_INT8, ACL_UINT8, ACL_INT16, ACL_UINT16, ACL_INT32, ACL_UINT32,
-                                  ACL_INT64, ACL_UINT64, ACL_INT4, ACL_FLOAT16, ACL_BF16, ACL_FLOAT};
+  constexpr std::array kDTypes = {ACL_INT8,  ACL_UINT8,  ACL_INT16, ACL_UINT16,  ACL_INT32, ACL_UINT32,
+                                  ACL_INT64, ACL_UINT64, ACL_INT4,  ACL_FLOAT16, ACL_BF16,  ACL_FLOAT};
   return kDTypes[static_cast<size_t>(type)];
 }
 
@@ -26,7 +26,8 @@ CheckedMatrix::CheckedMatrix(const Call& call, const char* name, CopyEnd tensor,
   for (const int64_t column : {part.columns.end - 1, std::max(last_strip - 1, part.columns.begin)})
     end = std::max(end, layout.ByteOf(part.rows.end - 1, column) + BytesOf(layout.type));
   const int64_t second_strip = (part.columns.begin / layout.strip_width + 1) * layout.strip_width;
-  if (second_strip < part.columns.end) first_byte_ = std::min(first_byte_, layout.ByteOf(part.rows.begin, second_strip));
+  if (second_strip < part.columns.end)
+    first_byte_ = std::min(first_byte_, layout.ByteOf(part.rows.begin, second_strip));
   bytes_ = existing_bytes_ = end - first_byte_;
 
   const Checker check(call);
@@ -34,10 +35,11 @@ CheckedMatrix::CheckedMatrix(const Call& call, const char* name, CopyEnd tensor,
     first_ = check.OnChip(name, *tensor.local, first_byte_, bytes_, alignment);
     return;
   }
-  check.Require(reinterpret_cast<uintptr_t>(tensor.global->data) % BytesOf(layout.type) == 0, Rule::kAlignment, name,
-                " does not start on a boundary of ", NameOf(layout.type), " in GM");
-  first_ = use == Use::kWriteAtomically ? check.Global(name, *tensor.global, first_byte_, bytes_)
-                                        : check.AccessGlobal(name, *tensor.global, first_byte_, bytes_, use == Use::kWrite);
+  check.Require(reinterpret_cast<uintptr_t>(tensor.global->data) % BytesOf(layout.type) == 0,
+                Rule::kAlignment, name, " does not start on a boundary of ", NameOf(layout.type), " in GM");
+  first_ = use == Use::kWriteAtomically
+               ? check.Global(name, *tensor.global, first_byte_, bytes_)
+               : check.AccessGlobal(name, *tensor.global, first_byte_, bytes_, use == Use::kWrite);
   existing_bytes_ = check.Existing(first_, bytes_);
   if (use != Use::kRead || existing_bytes_ == bytes_) return;
   stand_in_.assign(first_, first_ + existing_bytes_);
@@ -75,14 +77,17 @@ void CheckedMatrix::ForEachRow(const Part& part, const Matrix& from, RowVisitor 
     for (int64_t row = 0; row < part.rows.size(); ++row) {
       auto* address = static_cast<uint8_t*>(strip.From(row, 0).data);
       visit(address, static_cast<const uint8_t*>(values.From(row, columns.begin).data),
-            std::clamp<int64_t>(existing_bytes_ - (address - first_), 0, columns.size() * BytesOf(layout_.type)));
+            std::clamp<int64_t>(existing_bytes_ - (address - first_), 0,
+                                columns.size() * BytesOf(layout_.type)));
     }
   });
 }
 
 void CheckedMatrix::Write(const Part& part, const Matrix& from) const {
   if (existing_bytes_ < bytes_) {
-    return ForEachRow(part, from, [](uint8_t* address, const uint8_t* values, int64_t bytes) { std::memcpy(address, values, bytes); });
+    return ForEachRow(part, from, [](uint8_t* address, const uint8_t* values, int64_t bytes) {
+      std::memcpy(address, values, bytes);
+    });
   }
   ForEachStrip(part, [&](const Matrix& strip, Range columns) {
     Convert(strip, from.From(0, columns.begin), part.rows.size(), columns.size());

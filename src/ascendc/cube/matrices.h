@@ -28,14 +28,18 @@ struct Part {
 // fractal layouts of L0A and L0B are made of NZ.
 struct MatrixLayout {
   static MatrixLayout Nd(Type type, int64_t pitch) { return {type, pitch, 2 * kLargestSide, 0}; }
-  static MatrixLayout Nz(Type type, int64_t rows, int64_t width) { return {type, width, width, rows * width}; }
+  static MatrixLayout Nz(Type type, int64_t rows, int64_t width) {
+    return {type, width, width, rows * width};
+  }
 
   int64_t ByteOf(int64_t row, int64_t column) const {
-    return (origin + column / strip_width * strip_stride + row * pitch + column % strip_width) * BytesOf(type);
+    return (origin + column / strip_width * strip_stride + row * pitch + column % strip_width) *
+           BytesOf(type);
   }
   // With the padding.
   int64_t ElementsFor(const Part& part) const {
-    return strip_stride == 0 ? part.rows.size() * pitch : DivideRoundingUp(part.columns.size(), strip_width) * strip_stride;
+    return strip_stride == 0 ? part.rows.size() * pitch
+                             : DivideRoundingUp(part.columns.size(), strip_width) * strip_stride;
   }
 
   Type type;
@@ -56,13 +60,14 @@ class Staging {
   int64_t capacity_ = 0;
 };
 
-// Making one may pause the core. Its parts, which lie within the one that was checked, may then go to any thread.
+// Making one may pause the core. Its parts, which lie within the one that was checked, may then go to any
+// thread.
 class CheckedMatrix {
  public:
   enum class Use { kRead, kWrite, kWriteAtomically };
 
-  CheckedMatrix(const Call& call, const char* name, CopyEnd tensor, const MatrixLayout& layout, const Part& part,
-                Use use, int64_t alignment = 0);
+  CheckedMatrix(const Call& call, const char* name, CopyEnd tensor, const MatrixLayout& layout,
+                const Part& part, Use use, int64_t alignment = 0);
 
   // The part where it lies, if strides can describe it, and otherwise a copy.
   Matrix Read(const Part& part, Staging& staging) const;
@@ -78,7 +83,9 @@ class CheckedMatrix {
   // `columns` counts from the part's first.
   void ForEachStrip(const Part& part, StripVisitor visit) const;
   void ForEachRow(const Part& part, const Matrix& from, RowVisitor visit) const;
-  uint8_t* AddressOf(int64_t row, int64_t column) const { return first_ + (layout_.ByteOf(row, column) - first_byte_); }
+  uint8_t* AddressOf(int64_t row, int64_t column) const {
+    return first_ + (layout_.ByteOf(row, column) - first_byte_);
+  }
 
   MatrixLayout layout_;
   int64_t first_byte_;

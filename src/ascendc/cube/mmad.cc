@@ -17,10 +17,12 @@ Matrix ReadLeft(const Call& call, const Operand& a, int64_t rows, int64_t depth,
   const int64_t width = ElementsInBlock(a.type);
   const int64_t padded_depth = RoundUp(depth, width);
   const Part bands{{0, kFractalRows}, {0, rows / kFractalRows * padded_depth}};
-  const CheckedMatrix left(call, "a", *a.view, MatrixLayout::Nz(a.type, kFractalRows, width), bands, Use::kRead);
+  const CheckedMatrix left(call, "a", *a.view, MatrixLayout::Nz(a.type, kFractalRows, width), bands,
+                           Use::kRead);
   const Matrix copy = staging.Take(a.type, {{0, rows}, {0, padded_depth}});
   for (int64_t band = 0; band < rows / kFractalRows; ++band)
-    left.CopyTo(copy.From(band * kFractalRows, 0), {bands.rows, Range{0, padded_depth}.Shifted(band * padded_depth)});
+    left.CopyTo(copy.From(band * kFractalRows, 0),
+                {bands.rows, Range{0, padded_depth}.Shifted(band * padded_depth)});
   return copy;
 }
 
@@ -35,10 +37,11 @@ void AddBias(const Checker& check, const Operand& bias, Sums& sums) {
   const LocalView table{{check.core.StartOf(Memory::kBiasTable)}, 0, kBiasTableBytes, AscendC::TPosition::C2};
   const LocalView& view = bias.view != nullptr ? *bias.view : table;
   check.RequireIn("bias", view, {Memory::kBiasTable});
-  check.Require(bias.view == nullptr || bias.type == sums.type(), Rule::kType, "bias holds ", NameOf(bias.type),
-                ", but the sums are ", NameOf(sums.type()));
+  check.Require(bias.view == nullptr || bias.type == sums.type(), Rule::kType, "bias holds ",
+                NameOf(bias.type), ", but the sums are ", NameOf(sums.type()));
   const Range columns{0, sums.columns()};
-  sums.AddBias({check.call, "bias", view, MatrixLayout::Nd(sums.type(), 0), {{0, 1}, columns}, Use::kRead}, columns);
+  sums.AddBias({check.call, "bias", view, MatrixLayout::Nd(sums.type(), 0), {{0, 1}, columns}, Use::kRead},
+               columns);
 }
 
 void CheckConversion(const Checker& check, Type to, Type from, const SumsCopy& copy) {
@@ -50,14 +53,16 @@ void CheckConversion(const Checker& check, Type to, Type from, const SumsCopy& c
   if (is_scaled || copy.conversion == needed) return;
   check.Warn(Rule::kType, [&] {
     return Concat("dst holds ", NameOf(to), ", so on the card quantPre must be ",
-                  needed == NoQuant ? "NoQuant" : needed == F322F16 ? "F322F16" : "F322BF16");
+                  needed == NoQuant   ? "NoQuant"
+                  : needed == F322F16 ? "F322F16"
+                                      : "F322BF16");
   });
 }
 
 }  // namespace
 
-void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, const Operand& b, const Operand& bias,
-                      const FractalProduct& product) {
+void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, const Operand& b,
+                      const Operand& bias, const FractalProduct& product) {
   const Checker check(call);
   check.RequireIn("c", *c.view, {Memory::kL0C});
   check.RequireIn("a", *a.view, {Memory::kL0A});
@@ -75,7 +80,8 @@ void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, cons
   const int64_t rows = RoundUp(product.m, kFractalRows);
   const int64_t columns = RoundUp(product.n, kSumsInStrip);
   const Part whole{{0, rows}, {0, columns}};
-  const CheckedMatrix result(call, "c", *c.view, MatrixLayout::Nz(type, rows, kSumsInStrip), whole, Use::kWrite);
+  const CheckedMatrix result(call, "c", *c.view, MatrixLayout::Nz(type, rows, kSumsInStrip), whole,
+                             Use::kWrite);
   Staging left;
   Staging right;
   Sums sums;
@@ -97,17 +103,18 @@ void CopySums(const Call& call, CopyEnd dst, Type dst_type, const Operand& src, 
   check.RequireRange("dstStride", copy.dst_stride, 0, kLargestSide);
   if (copy.rows == 0 || copy.columns == 0) return;
   if (copy.src_stride < copy.rows && copy.columns > kSumsInStrip) {
-    check.Fail(Rule::kShape, "srcStride is ", copy.src_stride, ", but is the number of rows that L0C holds, and mSize is ", copy.rows);
+    check.Fail(Rule::kShape, "srcStride is ", copy.src_stride,
+               ", but is the number of rows that L0C holds, and mSize is ", copy.rows);
   }
   // In NZ, dstStride is from one strip to the next, in blocks.
-  const MatrixLayout to = copy.is_row_major
-                              ? MatrixLayout::Nd(dst_type, copy.dst_stride)
-                              : MatrixLayout{dst_type, kSumsInStrip, kSumsInStrip, copy.dst_stride * ElementsInBlock(dst_type)};
-  check.Require(!copy.is_row_major || copy.rows == 1 || copy.dst_stride >= copy.columns, Rule::kShape, "dstStride is ",
-                copy.dst_stride, ", so rows of ", copy.columns, " elements would overlap");
+  const MatrixLayout to = copy.is_row_major ? MatrixLayout::Nd(dst_type, copy.dst_stride)
+                                            : MatrixLayout{dst_type, kSumsInStrip, kSumsInStrip,
+                                                           copy.dst_stride * ElementsInBlock(dst_type)};
+  check.Require(!copy.is_row_major || copy.rows == 1 || copy.dst_stride >= copy.columns, Rule::kShape,
+                "dstStride is ", copy.dst_stride, ", so rows of ", copy.columns, " elements would overlap");
   const Atomic mode = dst.global != nullptr ? check.core.atomic_mode : Atomic::kNone;
-  check.Require(mode == Atomic::kNone || check.core.atomic_type == dst_type, Rule::kType, "dst holds ", NameOf(dst_type),
-                ", but the atomic mode is for ", NameOf(check.core.atomic_type));
+  check.Require(mode == Atomic::kNone || check.core.atomic_type == dst_type, Rule::kType, "dst holds ",
+                NameOf(dst_type), ", but the atomic mode is for ", NameOf(check.core.atomic_type));
 
   const Part whole{{0, copy.rows}, {0, copy.columns}};
   const Part one_row{{0, 1}, whole.columns};
@@ -115,15 +122,17 @@ void CopySums(const Call& call, CopyEnd dst, Type dst_type, const Operand& src, 
   GlobalView global = dst.global != nullptr ? *dst.global : GlobalView();
   Sums sums;
   Staging unused;
-  for (int64_t matrix = 0; matrix < (copy.is_row_major && dst.global != nullptr ? copy.matrices : 1); ++matrix) {
-    const CheckedMatrix source(call, "src", from, MatrixLayout::Nz(src.type, copy.src_stride, kSumsInStrip), whole,
-                               Use::kRead, kSumsInStrip * BytesOf(src.type));
+  for (int64_t matrix = 0; matrix < (copy.is_row_major && dst.global != nullptr ? copy.matrices : 1);
+       ++matrix) {
+    const CheckedMatrix source(call, "src", from, MatrixLayout::Nz(src.type, copy.src_stride, kSumsInStrip),
+                               whole, Use::kRead, kSumsInStrip * BytesOf(src.type));
     sums.Reset(src.type, copy.rows, copy.columns);
     source.CopyTo(sums.values(), whole);
     if (copy.applies_relu) sums.ApplyRelu();
     if (copy.conversion == DEQF16) sums.Scale({const_cast<uint64_t*>(&copy.scale), ACL_UINT64, 0});
     if (copy.scales != nullptr) {
-      sums.Scale(CheckedMatrix(call, "the scales", *copy.scales, MatrixLayout::Nd(Type::kUint64, 0), one_row, Use::kRead)
+      sums.Scale(CheckedMatrix(call, "the scales", *copy.scales, MatrixLayout::Nd(Type::kUint64, 0), one_row,
+                               Use::kRead)
                      .Read(one_row, unused));
     }
     Deliver(call, "dst", dst.global != nullptr ? CopyEnd(global) : dst, to, whole, sums, mode);

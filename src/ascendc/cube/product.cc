@@ -15,7 +15,8 @@ struct Size {
 // `whole` is the matrix that the pitches describe, and `used` this core's share of it.
 std::optional<std::string> DescribeOverlap(const char* name, CubeFormat format, Size whole, Size used) {
   const bool is_nz = format == CubeFormat::NZ;
-  const bool overlaps = is_nz ? used.rows > RoundUp(whole.rows, kFractalRows) : used.rows > 1 && used.columns > whole.columns;
+  const bool overlaps =
+      is_nz ? used.rows > RoundUp(whole.rows, kFractalRows) : used.rows > 1 && used.columns > whole.columns;
   if (!overlaps) return std::nullopt;
   return Concat("this core's ", name, " is stored as ", used.rows, " x ", used.columns,
                 ", but the tiling or SetOrgShape makes the whole ", whole.rows, " x ", whole.columns);
@@ -32,20 +33,26 @@ CheckedMatrix CheckFactor(const Checker& check, const char* name, const MatrixSp
     std::swap(used.rows, used.columns);
     part = part.Transposed();
   }
-  if (const auto overlap = DescribeOverlap(name, spec.format, whole, used)) check.Warn(Rule::kTiling, [&] { return *overlap; });
-  const MatrixLayout layout = spec.format == CubeFormat::NZ
-                                  ? MatrixLayout::Nz(spec.type, RoundUp(whole.rows, kFractalRows), ElementsInBlock(spec.type))
-                                  : MatrixLayout::Nd(spec.type, whole.columns);
+  if (const auto overlap = DescribeOverlap(name, spec.format, whole, used))
+    check.Warn(Rule::kTiling, [&] { return *overlap; });
+  const MatrixLayout layout =
+      spec.format == CubeFormat::NZ
+          ? MatrixLayout::Nz(spec.type, RoundUp(whole.rows, kFractalRows), ElementsInBlock(spec.type))
+          : MatrixLayout::Nd(spec.type, whole.columns);
   return {check.call, name, tensor, layout, part, Use::kRead};
 }
 
-std::optional<CheckedMatrix> CheckRow(const Checker& check, const char* name, const std::optional<ProductInput>& row, Range columns) {
+std::optional<CheckedMatrix> CheckRow(const Checker& check, const char* name,
+                                      const std::optional<ProductInput>& row, Range columns) {
   if (!row) return std::nullopt;
-  return CheckedMatrix(check.call, name, row->tensor(), MatrixLayout::Nd(row->type, 0), {{0, 1}, columns}, Use::kRead);
+  return CheckedMatrix(check.call, name, row->tensor(), MatrixLayout::Nd(row->type, 0), {{0, 1}, columns},
+                       Use::kRead);
 }
 
-Matrix ReadFactor(const CheckedMatrix& matrix, const std::optional<ProductInput>& input, const Part& part, Staging& staging) {
-  return input && input->transposed ? matrix.Read(part.Transposed(), staging).Transposed() : matrix.Read(part, staging);
+Matrix ReadFactor(const CheckedMatrix& matrix, const std::optional<ProductInput>& input, const Part& part,
+                  Staging& staging) {
+  return input && input->transposed ? matrix.Read(part.Transposed(), staging).Transposed()
+                                    : matrix.Read(part, staging);
 }
 
 }  // namespace
@@ -66,7 +73,8 @@ void Product::Compute(const Checked& checked, const Part& part, bool adds_bias, 
   Staging left;
   Staging right;
   sums.Reset(IsFloat(spec.a.type) ? Type::kFloat : Type::kInt32, part.rows.size(), part.columns.size());
-  sums.Multiply(ReadFactor(checked.a, a, {part.rows, {0, k}}, left), ReadFactor(checked.b, b, {{0, k}, part.columns}, right), k);
+  sums.Multiply(ReadFactor(checked.a, a, {part.rows, {0, k}}, left),
+                ReadFactor(checked.b, b, {{0, k}, part.columns}, right), k);
   if (adds_bias && checked.bias) sums.AddBias(*checked.bias, part.columns);
 }
 
@@ -78,14 +86,17 @@ void Product::Scale(const Checked& checked, Range columns, Sums& sums) const {
 
 MatrixLayout Product::LayoutOfC(const Checker& check) const {
   const Size whole{pitches.m, pitches.nc > 0 ? pitches.nc : pitches.n};
-  if (const auto overlap = DescribeOverlap("C", spec.c.format, whole, {m, n})) check.Fail(Rule::kTiling, *overlap);
+  if (const auto overlap = DescribeOverlap("C", spec.c.format, whole, {m, n}))
+    check.Fail(Rule::kTiling, *overlap);
   return LayoutOfTile({{0, whole.rows}, {0, whole.columns}});
 }
 
 MatrixLayout Product::LayoutOfTile(const Part& tile) const {
   const Type type = spec.c.type;
-  if (spec.c.format == CubeFormat::NZ) return MatrixLayout::Nz(type, RoundUp(tile.rows.size(), kFractalRows), kColumnsInStripOfC);
-  return MatrixLayout::Nd(type, RoundUp(tile.columns.size(), spec.c.format == CubeFormat::ND_ALIGN ? ElementsInBlock(type) : 1));
+  if (spec.c.format == CubeFormat::NZ)
+    return MatrixLayout::Nz(type, RoundUp(tile.rows.size(), kFractalRows), kColumnsInStripOfC);
+  return MatrixLayout::Nd(
+      type, RoundUp(tile.columns.size(), spec.c.format == CubeFormat::ND_ALIGN ? ElementsInBlock(type) : 1));
 }
 
 }  // namespace foothill::ascendc

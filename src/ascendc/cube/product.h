@@ -1,4 +1,5 @@
-// The product that a Matmul object has been told of: where its matrices lie, and how a part of it is computed.
+// The product that a Matmul object has been told of: where its matrices lie, and how a part of it is
+// computed.
 #pragma once
 
 #include <optional>
@@ -28,7 +29,9 @@ struct Product {
   };
 
   Part Whole() const { return {{0, m}, {0, n}}; }
-  bool is_scaled() const { return spec.a.type == Type::kInt8 && spec.c.type != Type::kInt32 && (scale || scales); }
+  bool is_scaled() const {
+    return spec.a.type == Type::kInt8 && spec.c.type != Type::kInt32 && (scale || scales);
+  }
 
   Checked Check(const Checker& check, const Part& part) const;
   void Compute(const Checked& checked, const Part& part, bool adds_bias, Sums& sums) const;

@@ -8,18 +8,20 @@
 namespace foothill::ascendc {
 
 Type SumTypeOf(const Checker& check, Type a, Type b, int64_t depth) {
-  check.Require(a == b && (IsFloat(a) || a == Type::kInt8), Rule::kType, "A holds ", NameOf(a), " and B ", NameOf(b),
-                ", but both must hold half, bfloat16_t, float or int8_t");
+  check.Require(a == b && (IsFloat(a) || a == Type::kInt8), Rule::kType, "A holds ", NameOf(a), " and B ",
+                NameOf(b), ", but both must hold half, bfloat16_t, float or int8_t");
   if (IsFloat(a)) return Type::kFloat;
   check.RequireRange("k", depth, 0, kDeepestIntegerProduct);
   return Type::kInt32;
 }
 
 void RequireConversion(const Checker& check, const char* name, Type to, Type sums, bool is_scaled) {
-  const bool fits = sums == Type::kFloat ? IsFloat(to) && !is_scaled
-                                         : sums == Type::kInt32 && to == (is_scaled ? Type::kHalf : Type::kInt32);
+  const bool fits = sums == Type::kFloat
+                        ? IsFloat(to) && !is_scaled
+                        : sums == Type::kInt32 && to == (is_scaled ? Type::kHalf : Type::kInt32);
   check.Require(fits, Rule::kType, name, " holds ", NameOf(to), ", and the sums are ", NameOf(sums),
-                is_scaled ? " with a scale" : "", "; float becomes a floating type, and int32_t stays so, or with a scale becomes half");
+                is_scaled ? " with a scale" : "",
+                "; float becomes a floating type, and int32_t stays so, or with a scale becomes half");
 }
 
 void Sums::Reset(Type type, int64_t rows, int64_t columns) {
@@ -63,14 +65,18 @@ void Sums::Scale(const Matrix& scales) {
   values_.dtype = ACL_FLOAT;
 }
 
-void Sums::ApplyRelu() { MapElements(Op::kRelu, type_, values_.data, values_.data, nullptr, {}, rows_ * columns_); }
+void Sums::ApplyRelu() {
+  MapElements(Op::kRelu, type_, values_.data, values_.data, nullptr, {}, rows_ * columns_);
+}
 
 void Deliver(const Call& call, const char* name, CopyEnd dst, const MatrixLayout& layout, const Part& part,
              const Sums& sums, Atomic mode) {
   using Use = CheckedMatrix::Use;
-  if (mode == Atomic::kNone) return CheckedMatrix(call, name, dst, layout, part, Use::kWrite).Write(part, sums.values());
+  if (mode == Atomic::kNone)
+    return CheckedMatrix(call, name, dst, layout, part, Use::kWrite).Write(part, sums.values());
   Core& core = Checker(call).core;
-  CheckedMatrix(call, name, dst, layout, part, Use::kWriteAtomically).WriteAtomically(core, mode, part, sums.values());
+  CheckedMatrix(call, name, dst, layout, part, Use::kWriteAtomically)
+      .WriteAtomically(core, mode, part, sums.values());
   if (core.atomics.IsFull()) core.Wait({Pause::Reason::kReady, call});
 }
 

@@ -38,7 +38,9 @@ struct Side {
   int64_t single;  // 0 if it is free
   int64_t step;    // A free share is a multiple of this.
 
-  int64_t ShareFor(int64_t parts) const { return std::min(total, single > 0 ? single : RoundUp(DivideRoundingUp(total, parts), step)); }
+  int64_t ShareFor(int64_t parts) const {
+    return std::min(total, single > 0 ? single : RoundUp(DivideRoundingUp(total, parts), step));
+  }
   int64_t PartsOf(int64_t share) const { return DivideRoundingUp(total, share); }
 };
 
@@ -61,7 +63,8 @@ Shares ChooseShares(const Side& m, const Side& n, int64_t cores) {
       shares.parts = m.PartsOf(shares.m) * n.PartsOf(shares.n);
       if (shares.parts > cores) continue;
       if (rank(shares) > rank(most)) most = shares;
-      if (m.total % shares.m == 0 && n.total % shares.n == 0 && (!even || rank(shares) > rank(*even))) even = shares;
+      if (m.total % shares.m == 0 && n.total % shares.n == 0 && (!even || rank(shares) > rank(*even)))
+        even = shares;
     }
   }
   return even && 2 * even->parts >= most.parts ? *even : most;
@@ -84,8 +87,12 @@ void ChooseTile(const CubeTilingRequest& request, int64_t bits, TCubeTiling& til
   const int64_t k_step = std::max<int64_t>(kFractalRows, 8 * kBlockBytes / bits);
   const int64_t longest = 8 * kL0ABytes / bits / Given(request.base.k, k_step);
 
-  const int64_t m = Given(request.base.m, ChooseBase(tiling.singleCoreM, std::min({kUsualBaseM, longest, most_sums / Given(request.base.n, kFractalRows)})));
-  const int64_t n = Given(request.base.n, ChooseBase(tiling.singleCoreN, std::min({kUsualBaseN, longest, most_sums / m})));
+  const int64_t m =
+      Given(request.base.m,
+            ChooseBase(tiling.singleCoreM,
+                       std::min({kUsualBaseM, longest, most_sums / Given(request.base.n, kFractalRows)})));
+  const int64_t n =
+      Given(request.base.n, ChooseBase(tiling.singleCoreN, std::min({kUsualBaseN, longest, most_sums / m})));
   // Two buffers in each of L0A and L0B, if they fit.
   const int64_t deepest = 8 * kL0ABytes / 2 / bits / std::max(m, n) / k_step * k_step;
   const int64_t k = Given(request.base.k, std::clamp(deepest, k_step, RoundUp(tiling.singleCoreK, k_step)));
@@ -94,8 +101,8 @@ void ChooseTile(const CubeTilingRequest& request, int64_t bits, TCubeTiling& til
         " bytes, but SetBufferSpace leaves ", ub_bytes, " of UB");
   const int64_t l1_bytes = std::min(Given(request.l1_bytes, kL1Bytes), kL1Bytes);
   const int64_t tiles_bytes = (m + n) * k * bits / 8;
-  Check(tiles_bytes <= l1_bytes, kInvalid, "a tile of A and one of B have ", tiles_bytes, " bytes, but SetBufferSpace leaves ",
-        l1_bytes, " of L1");
+  Check(tiles_bytes <= l1_bytes, kInvalid, "a tile of A and one of B have ", tiles_bytes,
+        " bytes, but SetBufferSpace leaves ", l1_bytes, " of L1");
 
   tiling.baseM = m;
   tiling.baseN = n;
@@ -109,8 +116,8 @@ void ChooseTile(const CubeTilingRequest& request, int64_t bits, TCubeTiling& til
 
 void CheckSizes(const char* setter, const CubeTilingRequest::Sizes& sizes, int32_t most) {
   for (const int32_t size : {sizes.m, sizes.n, sizes.k}) {
-    Check(size == -1 || (size >= 1 && size <= most), kInvalid, setter, " was given ", sizes.m, ", ", sizes.n, " and ", sizes.k,
-          ", but each must be from 1 to ", most, ", or -1");
+    Check(size == -1 || (size >= 1 && size <= most), kInvalid, setter, " was given ", sizes.m, ", ", sizes.n,
+          " and ", sizes.k, ", but each must be from 1 to ", most, ", or -1");
   }
 }
 
@@ -120,7 +127,8 @@ TCubeTiling Choose(const CubeTilingRequest& request) {
   CheckSizes("SetOrgShape", request.whole, kLargest);
   CheckSizes("SetSingleShape", request.single, kLargest);
   CheckSizes("SetFixSplit", request.base, UINT16_MAX);
-  Check(request.cores >= 1 && request.cores <= UINT16_MAX, kInvalid, "SetDim was given ", request.cores, ", but takes from 1 to 65535");
+  Check(request.cores >= 1 && request.cores <= UINT16_MAX, kInvalid, "SetDim was given ", request.cores,
+        ", but takes from 1 to 65535");
   const int64_t m = Given(request.shape.m, request.whole.m);
   const int64_t n = Given(request.shape.n, request.whole.n);
   const int64_t k = Given(request.shape.k, request.whole.k);
@@ -140,8 +148,9 @@ TCubeTiling Choose(const CubeTilingRequest& request) {
 
   // A share of an NZ operand starts at a fractal.
   const int64_t step = std::max(kFractalRows, 8 * kBlockBytes / bits);
-  const Shares shares = ChooseShares({m, Given(request.single.m, 0), Given(request.base.m, kFractalRows)},
-                                     {n, Given(request.single.n, 0), Given(request.base.n, step)}, request.cores);
+  const Shares shares =
+      ChooseShares({m, Given(request.single.m, 0), Given(request.base.m, kFractalRows)},
+                   {n, Given(request.single.n, 0), Given(request.base.n, step)}, request.cores);
   tiling.singleCoreM = shares.m;
   tiling.singleCoreN = shares.n;
   tiling.singleCoreK = std::min(Given(request.single.k, k), k);

@@ -20,7 +20,8 @@ const char* NameOf(Rule rule) {
       "alignment",     "ub-capacity", "ub-bounds", "buffer-bounds", "gm-bounds",    "tensor-bounds",
       "uninitialised", "copy-length", "queue",     "queue-depth",   "buffer-count", "event",
       "range",         "type",        "shape",     "overlap",       "temporary",    "deadlock",
-      "assertion",     "tiling-key",  "stack", "cube-capacity", "cube-bounds", "position", "core-kind", "tiling"};
+      "assertion",     "tiling-key",  "stack",     "cube-capacity", "cube-bounds",  "position",
+      "core-kind",     "tiling"};
   static_assert(kNames.size() == static_cast<size_t>(Rule::kTiling) + 1);
   return kNames[static_cast<size_t>(rule)];
 }
@@ -63,7 +64,8 @@ std::string DescribeQueue(const BufferSet& queue) {
 }
 
 std::string DescribeBreach(const Core& core, const Call& call, Rule rule, std::string_view problem) {
-  return Concat("kernel ", core.launch.kernel_name, ", ", NameOf(core), ": ", DescribeCall(call), ": ", problem, " [", NameOf(rule), "]");
+  return Concat("kernel ", core.launch.kernel_name, ", ", NameOf(core), ": ", DescribeCall(call), ": ",
+                problem, " [", NameOf(rule), "]");
 }
 
 Error StackOverrun(const Core& core) {
@@ -111,7 +113,8 @@ bool Checker::IsNewWarning(Rule rule, Cause cause) const {
 // All the buffers of a queue have one length.
 Cause Checker::CauseOf(const LocalView& view) const {
   const BufferSet* set = BuffersOf(view);
-  return (set != nullptr ? set->begin : view.buffer_begin) + (static_cast<Cause>(MemoryOf(view.position)) << 32);
+  return (set != nullptr ? set->begin : view.buffer_begin) +
+         (static_cast<Cause>(MemoryOf(view.position)) << 32);
 }
 
 // The argument that the tensor comes from, which is the nearest one below it in the same allocation.
@@ -148,7 +151,8 @@ std::string Checker::Describe(const char* name, const LocalView& view) const {
                           DescribeQueue(*set))
                  : Concat("the ", NameOf(set->position), " TBuf set up at ", DescribePlace(set->site));
   }
-  return Concat(name, " (", origin, ", ", TraitsOf(MemoryOf(view.position)).name, " bytes ", view.buffer_begin, " to ", view.buffer_end, ")");
+  return Concat(name, " (", origin, ", ", TraitsOf(MemoryOf(view.position)).name, " bytes ",
+                view.buffer_begin, " to ", view.buffer_end, ")");
 }
 
 void Checker::RequireAssigned(const char* name, const LocalView& view) const {
@@ -157,11 +161,13 @@ void Checker::RequireAssigned(const char* name, const LocalView& view) const {
           " has no memory: it was never assigned, or comes from a TBuf that InitBuffer has not set up");
 }
 
-void Checker::RequireIn(const char* name, const LocalView& view, std::initializer_list<Memory> memories) const {
+void Checker::RequireIn(const char* name, const LocalView& view,
+                        std::initializer_list<Memory> memories) const {
   RequireAssigned(name, view);
   if (std::find(memories.begin(), memories.end(), MemoryOf(view.position)) != memories.end()) return;
   std::string choices;
-  for (const Memory memory : memories) choices += Concat(choices.empty() ? "" : " or ", TraitsOf(memory).name);
+  for (const Memory memory : memories)
+    choices += Concat(choices.empty() ? "" : " or ", TraitsOf(memory).name);
   Fail(Rule::kPosition, Describe(name, view), " must lie in ", choices);
 }
 
@@ -170,7 +176,8 @@ void Checker::Misaligned(const char* name, const LocalView& view, bool only_warn
   const Memory memory = MemoryOf(view.position);
   const auto describe = [&] {
     return Concat(Describe(name, view), " starts at ", TraitsOf(memory).name, " byte ", OffsetInMemory(view),
-                  view.high_nibble ? ".5" : "", ", but operands must be aligned to a ", alignment, "-byte boundary");
+                  view.high_nibble ? ".5" : "", ", but operands must be aligned to a ", alignment,
+                  "-byte boundary");
   };
   if (!only_warn && core.launch.check_level != CheckLevel::kOff) Fail(Rule::kAlignment, describe());
   Warn(Rule::kAlignment, describe);
@@ -197,7 +204,8 @@ void Checker::CheckBounds(const char* name, const LocalView& view, int64_t begin
   Warn(Rule::kBufferBounds, CauseOf(view), [&] { return access() + ", which reaches beyond its buffer"; });
 }
 
-uint8_t* Checker::OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes, int64_t alignment) const {
+uint8_t* Checker::OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
+                         int64_t alignment) const {
   const Memory memory = MemoryOf(view.position);
   if (bytes == 0) return core.ub();
   if (alignment == 0) alignment = TraitsOf(memory).alignment;

@@ -108,11 +108,13 @@ class Checker {
     return core.ub() + begin;
   }
   // An operand in whichever memory it lies in. With no `alignment`, it is the memory's own.
-  uint8_t* OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes, int64_t alignment = 0) const;
+  uint8_t* OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
+                  int64_t alignment = 0) const;
   void RequireIn(const char* name, const LocalView& view, std::initializer_list<Memory> memories) const;
   uint8_t* Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const;
   // The same for an access that is made now, which may have to wait for this core's own atomics.
-  uint8_t* AccessGlobal(const char* name, const GlobalView& view, int64_t offset, int64_t bytes, bool write) const {
+  uint8_t* AccessGlobal(const char* name, const GlobalView& view, int64_t offset, int64_t bytes,
+                        bool write) const {
     uint8_t* address = Global(name, view, offset, bytes);
     const auto begin = reinterpret_cast<uintptr_t>(address);
     core.BeforeGlobalAccess(call, begin, begin + bytes, write);
@@ -159,7 +161,8 @@ class Checker {
   bool IsNewWarning(Rule rule, Cause cause) const;
   void ShowWarning(Rule rule, std::string_view problem) const;
   void RequireAssigned(const char* name, const LocalView& view) const;
-  void Misaligned(const char* name, const LocalView& view, bool only_warn, int64_t alignment = kBlockBytes) const;
+  void Misaligned(const char* name, const LocalView& view, bool only_warn,
+                  int64_t alignment = kBlockBytes) const;
   void ExamineUbAccess(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
   void CheckBounds(const char* name, const LocalView& view, int64_t begin, int64_t bytes) const;
   // Whether the access is in an allocation's padding.

@@ -26,7 +26,12 @@ std::string NameOfCore(KernelKind kind, bool is_cube, int64_t index) {
 }
 
 Core::Core(const LaunchInfo& launch, const LaunchKind& launch_kind, Role role, int64_t index)
-    : launch(launch), launch_kind(launch_kind), role(role), index(index), serial(++last_serial), workspace(launch.workspace) {}
+    : launch(launch),
+      launch_kind(launch_kind),
+      role(role),
+      index(index),
+      serial(++last_serial),
+      workspace(launch.workspace) {}
 
 void Core::Main(void* core) {
   auto& self = *static_cast<Core*>(core);

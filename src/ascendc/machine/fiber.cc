@@ -63,7 +63,8 @@ Fiber::Lease Fiber::Take(void (*job)(void*), void* argument) {
   if (!fiber) fiber.reset(new Fiber);
   // What a kernel reads from uninitialised memory must not depend on which core ran here before.
   for (size_t i = 0; i < kMemories.size(); ++i)
-    std::memset(fiber->ub() + kOffsets[i], 0, std::min(std::exchange(fiber->used_[i], 0), kMemories[i].bytes));
+    std::memset(fiber->ub() + kOffsets[i], 0,
+                std::min(std::exchange(fiber->used_[i], 0), kMemories[i].bytes));
   fiber->job_ = job;
   fiber->argument_ = argument;
   return fiber;

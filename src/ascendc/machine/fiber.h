@@ -1,8 +1,8 @@
 #pragma once
 
-#include <boost/context/fiber.hpp>
 #include <algorithm>
 #include <array>
+#include <boost/context/fiber.hpp>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -11,8 +11,8 @@
 
 namespace foothill::ascendc {
 
-// A stack on which a core can wait, and the memories that go with it. A suspended fibre may be resumed on another
-// thread, so code on it must not hold the address of a thread_local across Suspend.
+// A stack on which a core can wait, and the memories that go with it. A suspended fibre may be resumed on
+// another thread, so code on it must not hold the address of a thread_local across Suspend.
 class Fiber {
  public:
   // What a kernel may use. The library's calls have more below it, so that none overruns holding a lock.
@@ -52,7 +52,8 @@ class Fiber {
   static constexpr auto kOffsets = [] {
     constexpr int64_t kPage = 64 << 10;
     std::array<int64_t, kMemories.size() + 1> offsets = {};
-    for (size_t i = 0; i < kMemories.size(); ++i) offsets[i + 1] = offsets[i] + (kMemories[i].bytes / kPage + 1) * kPage;
+    for (size_t i = 0; i < kMemories.size(); ++i)
+      offsets[i + 1] = offsets[i] + (kMemories[i].bytes / kPage + 1) * kPage;
     return offsets;
   }();
 

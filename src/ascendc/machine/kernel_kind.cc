@@ -27,7 +27,8 @@ void Settle(const Checker& check) {
 // A kernel that declares nothing may keep all its cube code where no vector core goes.
 void SettleBeforeAnswering(const Checker& check, bool source_has_cube_code) {
   Core& core = check.core;
-  if (source_has_cube_code && core.claim().source == Source::kNone && !core.launch_kind.is_scouted && !core.is_scout()) {
+  if (source_has_cube_code && core.claim().source == Source::kNone && !core.launch_kind.is_scouted &&
+      !core.is_scout()) {
     core.Wait({Pause::Reason::kAwaitScout, check.call});
   }
   Settle(check);
@@ -45,7 +46,8 @@ void ClaimKind(const Checker& check, KernelKind kind, Source source) {
       check.Fail(Rule::kCoreKind, "this makes the kernel ", NameOf(kind), ", but ", reason, kRemedy);
     };
     if (core.launch_kind.settled) refuse(DescribeClaim(held) + ", and it has run as that");
-    const std::optional<Call>& earlier = evidence.counted || kind.vectors > 0 ? evidence.counted : evidence.as_vector;
+    const std::optional<Call>& earlier =
+        evidence.counted || kind.vectors > 0 ? evidence.counted : evidence.as_vector;
     if (earlier) refuse(Concat(DescribeCall(*earlier), " has taken it for ", NameOf(held.kind)));
     core.usable_ub_bytes = 0;  // The next use of UB settles the kind.
   }
@@ -58,7 +60,8 @@ void UseVectorUnit(const Checker& check) {
   Settle(check);
   if (core.is_cube()) {
     check.Fail(Rule::kCoreKind, "only a vector core can do this, and ", DescribeClaim(core.claim()),
-               core.kind().is_mixed() ? "; put the call under `if ASCEND_IS_AIV`" : "; one that uses both kinds must be MIX_AIC_1_2");
+               core.kind().is_mixed() ? "; put the call under `if ASCEND_IS_AIV`"
+                                      : "; one that uses both kinds must be MIX_AIC_1_2");
   }
   if (!core.evidence.as_vector) core.evidence.as_vector = check.call;
   core.usable_ub_bytes = kUbBytes;
@@ -75,10 +78,12 @@ void UseCubeUnit(const Checker& check) {
   if (core.is_cube()) return;
   const bool is_claimed = core.claim().source != Source::kNone;
   check.Fail(Rule::kCoreKind, "only a cube core can do this, and ",
-             is_claimed ? DescribeClaim(core.claim())
-                        : DescribeCall(evidence.as_vector.value_or(check.call)) + " took this one for a vector core",
-             core.kind().is_mixed() ? "; put the call under `if ASCEND_IS_AIC`"
-                                    : "; a kernel that uses both kinds must be MIX_AIC_1_2, and choose with `if ASCEND_IS_AIC`");
+             is_claimed
+                 ? DescribeClaim(core.claim())
+                 : DescribeCall(evidence.as_vector.value_or(check.call)) + " took this one for a vector core",
+             core.kind().is_mixed()
+                 ? "; put the call under `if ASCEND_IS_AIC`"
+                 : "; a kernel that uses both kinds must be MIX_AIC_1_2, and choose with `if ASCEND_IS_AIC`");
 }
 
 bool AskIsCube(const Checker& check, bool source_has_cube_code) {
@@ -87,7 +92,8 @@ bool AskIsCube(const Checker& check, bool source_has_cube_code) {
   core.evidence.has_asked = true;
   if (core.kind() == kCubeOnly && core.claim().source == Source::kUse) {
     check.Warn(Rule::kCoreKind, kWholeKernel, [&] {
-      return Concat(DescribeClaim(core.claim()), ", so what is written for vector cores does not run", kRemedy);
+      return Concat(DescribeClaim(core.claim()), ", so what is written for vector cores does not run",
+                    kRemedy);
     });
   }
   if (!core.is_cube() && !core.evidence.as_vector) core.evidence.as_vector = check.call;

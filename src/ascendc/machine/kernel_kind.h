@@ -1,5 +1,6 @@
 // A kernel's kind is found as it runs. A launch starts blockDim cores, which are right for every kind: what
-// they declare or use makes them cube cores, or has the scheduler add more. docs/ascendc-cube.md has the rules.
+// they declare or use makes them cube cores, or has the scheduler add more. docs/ascendc-cube.md has the
+// rules.
 #pragma once
 
 #include <cstdint>

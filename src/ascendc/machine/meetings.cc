@@ -43,7 +43,8 @@ void Meetings::Record(Core& core) {
   const int64_t number = roster_.NumberOf(core);
   for (const auto& [signal, times] : std::exchange(core.signals, {})) {
     const Senders senders = SendersOf(signal.mode, core.is_cube(), core.group());
-    signals_.try_emplace({signal, senders.first}, senders.first, senders.count).first->second.Add(number, times);
+    signals_.try_emplace({signal, senders.first}, senders.first, senders.count)
+        .first->second.Add(number, times);
   }
   Pause& pause = core.pause;
   if (pause.reason == Reason::kBarrier) {
@@ -94,7 +95,8 @@ std::string Meetings::ExplainSignal(const Core& core, FunctionRef<std::string(in
   const int64_t id = core.pause.event;
   const auto describe = [&](int64_t number) { return Concat(roster_.NameOf(number), " ", state_of(number)); };
   if (id == Signal::kSharedProductId)
-    return Concat("A and B are shared, so both vector cores must ask for the product, but ", describe(core.index ^ 1));
+    return Concat("A and B are shared, so both vector cores must ask for the product, but ",
+                  describe(core.index ^ 1));
 
   std::string text = Concat("flag ", id, " will never be set");
   bool was_set = false;
@@ -102,16 +104,19 @@ std::string Meetings::ExplainSignal(const Core& core, FunctionRef<std::string(in
     const Tally* tally = TallyFor(core, mode);
     if (tally == nullptr) continue;
     was_set = true;
-    text += Concat(": in mode ", mode, ", ", roster_.NameOf(tally->Laggard()), " has set it ", tally->completed,
-                   tally->completed == 1 ? " time" : " times", ", and ", state_of(tally->Laggard()));
+    text +=
+        Concat(": in mode ", mode, ", ", roster_.NameOf(tally->Laggard()), " has set it ", tally->completed,
+               tally->completed == 1 ? " time" : " times", ", and ", state_of(tally->Laggard()));
   }
   if (was_set) return text;
   if (roster_.cubes() == 0) {
-    return text + (roster_.kind().is_mixed() ? ": the cube cores only serve Matmul objects"
-                                             : ": no core has set it, and the kernel has only one kind of core");
+    return text + (roster_.kind().is_mixed()
+                       ? ": the cube cores only serve Matmul objects"
+                       : ": no core has set it, and the kernel has only one kind of core");
   }
   const Senders others = SendersOf(Signal::kToOtherKind, !core.is_cube(), core.group());
-  for (int64_t i = 0; i < others.count; ++i) text += Concat(i == 0 ? ": " : ", and ", describe(others.first + i));
+  for (int64_t i = 0; i < others.count; ++i)
+    text += Concat(i == 0 ? ": " : ", and ", describe(others.first + i));
   return text;
 }
 
@@ -124,8 +129,8 @@ std::string Meetings::Explain(const Core& core, FunctionRef<std::string(int64_t)
                     state_of(missing), " without reaching it");
     }
     case Reason::kAwaitFlag:
-      return Concat("no IBSet raises event ", pause.event, " of core ", pause.cores, ": ", roster_.NameOf(pause.cores),
-                    " ", state_of(pause.cores));
+      return Concat("no IBSet raises event ", pause.event, " of core ", pause.cores, ": ",
+                    roster_.NameOf(pause.cores), " ", state_of(pause.cores));
     case Reason::kAwaitGroup:
       return Concat("the barrier waits for ", pause.cores, " arrivals, but no core is left to call Arrive(",
                     MissingArriver(pause).value_or(0), ")");

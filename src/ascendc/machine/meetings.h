@@ -45,11 +45,11 @@ class Meetings {
   std::string ExplainSignal(const Core& core, FunctionRef<std::string(int64_t number)> state_of) const;
 
   const Roster& roster_;
-  std::map<int64_t, Tally> barriers_;  // by the number of cores that meet
+  std::map<int64_t, Tally> barriers_;                              // by the number of cores that meet
   std::map<std::pair<int64_t, int64_t>, int64_t> barrier_visits_;  // by that, and the core
   std::map<std::pair<int64_t, int64_t>, int64_t> raised_;
   std::map<std::pair<const void*, int64_t>, int64_t> group_arrivals_;
-  std::map<std::pair<Signal, int64_t>, Tally> signals_;  // by the first sender
+  std::map<std::pair<Signal, int64_t>, Tally> signals_;           // by the first sender
   std::map<std::pair<int64_t, int64_t>, int64_t> signals_taken_;  // by core and id
 };
 

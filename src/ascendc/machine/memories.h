@@ -43,7 +43,8 @@ constexpr Memory MemoryOf(AscendC::TPosition position) {
 }
 
 constexpr const char* NameOf(AscendC::TPosition position) {
-  constexpr std::array kNames = {"VECCALC", "A1", "A2", "B1", "B2", "C1", "C2", "CO1", "CO2", "VECIN", "VECOUT", "VECCALC", "VECCALC", "TSCM"};
+  constexpr std::array kNames = {"VECCALC", "A1",  "A2",    "B1",     "B2",      "C1",      "C2",
+                                 "CO1",     "CO2", "VECIN", "VECOUT", "VECCALC", "VECCALC", "TSCM"};
   return kNames[static_cast<size_t>(position) % kNames.size()];
 }
 

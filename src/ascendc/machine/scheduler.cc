@@ -87,10 +87,12 @@ class Scheduler {
     std::vector<std::pair<const SharedWork*, int64_t>> pieces;
     for (Core* core : cores) {
       if (core->pause.reason != Reason::kShare) continue;
-      for (int64_t piece = 0; piece < core->pause.work->pieces; ++piece) pieces.emplace_back(core->pause.work, piece);
+      for (int64_t piece = 0; piece < core->pause.work->pieces; ++piece)
+        pieces.emplace_back(core->pause.work, piece);
       core->pause.reason = Reason::kReady;
     }
-    if (!pieces.empty()) ParallelFor(std::ssize(pieces), [&](int64_t i) { pieces[i].first->run(pieces[i].second); });
+    if (!pieces.empty())
+      ParallelFor(std::ssize(pieces), [&](int64_t i) { pieces[i].first->run(pieces[i].second); });
   }
 
   void Settle() {
@@ -113,7 +115,8 @@ class Scheduler {
     if (core == live_.end()) return "has exited";
     const Pause& pause = (*core)->pause;
     const bool names_flag = pause.reason == Reason::kAwaitSignal && pause.event < Signal::kIds;
-    return Concat("is waiting ", names_flag ? Concat("for flag ", pause.event, " ") : "", "in ", DescribeCall(pause.call));
+    return Concat("is waiting ", names_flag ? Concat("for flag ", pause.event, " ") : "", "in ",
+                  DescribeCall(pause.call));
   }
 
   [[noreturn]] void ReportDeadlock(const Core& core) const {

@@ -18,3 +18,10 @@ target_link_libraries(habits PRIVATE host_intf_pub kernels operator_kernel)
 
 add_executable(single_file single_file.asc)
 target_compile_options(single_file PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=dav-2201>)
+
+add_executable(two_sides two_sides.asc)
+target_compile_options(two_sides PRIVATE -Wall -Wextra -Werror)
+find_package(tikicpulib REQUIRED PATHS ${ASCEND_CANN_PACKAGE_PATH}/tools/tikicpulib/lib/cmake)
+configure_file(two_sides.asc debug/two_sides.cpp COPYONLY)
+add_executable(two_sides_debug ${CMAKE_CURRENT_BINARY_DIR}/debug/two_sides.cpp)
+target_link_libraries(two_sides_debug PRIVATE tikicpulib::Ascend910B1)

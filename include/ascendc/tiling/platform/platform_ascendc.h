@@ -37,7 +37,12 @@ class PlatformAscendC {
     constexpr uint64_t kKiB = 1024;
     constexpr uint64_t kReservedUb = 256;
     using namespace foothill::ascendc;
-    const uint64_t sizes[] = {kL0ABytes, kL0BBytes, kL0CBytes, kL1Bytes, 192 * kKiB * kKiB, kUbBytes - kReservedUb,
+    const uint64_t sizes[] = {kL0ABytes,
+                              kL0BBytes,
+                              kL0CBytes,
+                              kL1Bytes,
+                              192 * kKiB * kKiB,
+                              kUbBytes - kReservedUb,
                               64 * kKiB * kKiB * kKiB};
     bytes = type < CoreMemType::RESERVED ? sizes[static_cast<int>(type)] : 0;
   }
