@@ -26,6 +26,13 @@ struct OptionalCount {
   int64_t value = 0;
 };
 
+template <class T>
+void ApplyToTensor(const Call& call, Function function, const AscendC::LocalTensor<T>& dst,
+                   const AscendC::LocalTensor<T>& src, const LocalView* temporary, OptionalCount count) {
+  CheckTemporary(call, temporary);
+  ApplyFunction(call, function, count.Or(src.GetSize()), OperandOf(dst), OperandOf(src), {}, 0);
+}
+
 struct OptionalTemporary {
   OptionalTemporary() = default;
   OptionalTemporary(const AscendC::LocalTensor<uint8_t>& tensor) : view(&tensor.view) {}
@@ -42,20 +49,11 @@ inline Rows SoftMaxRows(const SoftMaxTiling& tiling, const AscendC::SoftMaxShape
 namespace AscendC {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): `Tmp` brings its own.
-#define FOOTHILL_FUNCTION(Name, temporary, Tmp)                                                             \
-  template <class T, bool isReuseSource = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, FOOTHILL_TMP_PARAMETER Tmp int64_t count, \
-            FOOTHILL_CALL_SITE) {                                                                           \
-    engine_::CheckTemporary({#Name, site}, temporary);                                                      \
-    engine_::ApplyFunction({#Name, site}, engine_::Function::k##Name, count, engine_::OperandOf(dst),       \
-                           engine_::OperandOf(src), {}, 0);                                                 \
-  }                                                                                                         \
-  template <class T, bool isReuseSource = false>                                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                           \
-            FOOTHILL_TMP_PARAMETER Tmp FOOTHILL_CALL_SITE) {                                                \
-    engine_::CheckTemporary({#Name, site}, temporary);                                                      \
-    engine_::ApplyFunction({#Name, site}, engine_::Function::k##Name, src.GetSize(),                        \
-                           engine_::OperandOf(dst), engine_::OperandOf(src), {}, 0);                        \
+#define FOOTHILL_FUNCTION(Name, temporary, Tmp)                                                    \
+  template <class T, bool isReuseSource = false>                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src,                                  \
+            FOOTHILL_TMP_PARAMETER Tmp engine_::OptionalCount count = {}, FOOTHILL_CALL_SITE) {    \
+    engine_::ApplyToTensor({#Name, site}, engine_::Function::k##Name, dst, src, temporary, count); \
   }
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Sin)
 FOOTHILL_WITH_AND_WITHOUT_TMP(FOOTHILL_FUNCTION, Cos)

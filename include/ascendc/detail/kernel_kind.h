@@ -36,15 +36,15 @@ struct CoreTypeVariable {
 namespace AscendC {
 
 // Static, since each file has its own source_has_cube_code.
-[[maybe_unused]] static int64_t GetSubBlockIdx(FOOTHILL_CALL_SITE) {
+static inline int64_t GetSubBlockIdx(FOOTHILL_CALL_SITE) {
   return engine_::AskOfCore({"GetSubBlockIdx", site}, engine_::CoreFact::kSubBlock,
                             engine_::source_has_cube_code);
 }
-[[maybe_unused]] static int64_t GetSubBlockNum(FOOTHILL_CALL_SITE) {
+static inline int64_t GetSubBlockNum(FOOTHILL_CALL_SITE) {
   return engine_::AskOfCore({"GetSubBlockNum", site}, engine_::CoreFact::kSubBlocks,
                             engine_::source_has_cube_code);
 }
-[[maybe_unused]] static int64_t GetTaskRation(FOOTHILL_CALL_SITE) {
+static inline int64_t GetTaskRation(FOOTHILL_CALL_SITE) {
   return engine_::AskOfCore({"GetTaskRation", site}, engine_::CoreFact::kSubBlocks,
                             engine_::source_has_cube_code);
 }

@@ -122,8 +122,8 @@ inline constexpr foothill::ascendc::BlockIndexVariable block_idx;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 
-[[maybe_unused]] static int64_t get_subblockid(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockIdx(site); }
-[[maybe_unused]] static int64_t get_subblockdim(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockNum(site); }
+static inline int64_t get_subblockid(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockIdx(site); }
+static inline int64_t get_subblockdim(FOOTHILL_CALL_SITE) { return AscendC::GetSubBlockNum(site); }
 
 inline void ffts_cross_core_sync(pipe_t pipe, uint64_t message, FOOTHILL_CALL_SITE) {
   foothill::ascendc::SignalCores({"ffts_cross_core_sync", site}, static_cast<int64_t>(message >> 4 & 15),
