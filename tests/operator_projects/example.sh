@@ -14,7 +14,7 @@ echo "foothill-opbuild, on files from Windows, in a folder with an awkward name"
 project="$scratch/my 'op' \$(touch made) #1"
 mkdir "$project"
 cp -r "$example"/op_{host,kernel} "$project"
-echo '{"configurePresets": [{"cacheVariables": {"vendor_name": {"value": "acme"}}}]}' >"$project/CMakePresets.json"
+echo '{"configurePresets": [{"cacheVariables": {"vendor_name": {"value": "acme"}, "ASCEND_PACK_SHARED_LIBRARY": true}}]}' >"$project/CMakePresets.json"
 mark_as_from_windows "$project"/op_*/* "$project/CMakePresets.json"
 mkdir -p opp/vendors
 printf 'load_priority=other,acme\r\n' >opp/vendors/config.ini
@@ -26,6 +26,22 @@ call "$scratch/opp/vendors/acme"
 echo '#include "aclnn_soft_clip_grad.h"' | "$CXX" -x c -std=c99 -pedantic -Werror -fsyntax-only -I"$ASCEND_HOME_PATH/include" -Iopp/vendors/acme/op_api/include -
 [ "$(nm -D --defined-only opp/vendors/acme/op_api/lib/libcust_opapi.so | grep -vc ' aclnnSoftClip')" = 0 ]
 [ "$(readelf -d opp/vendors/acme/op_api/lib/libcust_opapi.so | grep -c foothill_core)" = 0 ]
+
+echo "The archive"
+mkdir static
+cp -r "$project/build_out/op_api" "$example/caller/main.cpp" static
+cat >static/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.16)
+project(caller CXX)
+find_package(acme REQUIRED PATHS op_api NO_DEFAULT_PATH)
+add_executable(soft_clip main.cpp)
+target_link_libraries(soft_clip PRIVATE acme::static)
+END
+quietly cmake -S static -B static/build
+quietly cmake --build static/build
+quietly static/build/soft_clip
+said "100003 of 100003 values are right"
+[ "$(nm -g --defined-only static/op_api/lib/libacme.a | grep ' ' | grep -vc ' aclnnSoftClip')" = 0 ]
 
 echo "msopgen's template and the installer"
 cat >operators.json <<'END'

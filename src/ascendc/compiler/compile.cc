@@ -118,10 +118,9 @@ bool CompileCubeSide(const Plan& plan, const std::string& source, const rewriter
   // What only the other side uses is unused here.
   Append(compile, {"-w", "-fno-lto", "-c", expanded, "-o", object});
   // Host code in the same file is never called on this side, and its constructors must not run twice.
-  return Succeeds(compile) &&
-         (plan.Has("-fsyntax-only") ||
-          Succeeds({"objcopy", "--remove-section=.group", "--remove-section=.init_array*", "--wildcard",
-                    Join("--keep-global-symbol=*", rewriter::kCubeEntryPrefix, "*"), object}));
+  return Succeeds(compile) && (plan.Has("-fsyntax-only") ||
+                               (Succeeds({"objcopy", "--remove-section=.init_array*", object}) &&
+                                Succeeds(KeepOnly(object, Join("*", rewriter::kCubeEntryPrefix, "*")))));
 }
 
 }  // namespace

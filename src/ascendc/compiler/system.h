@@ -44,6 +44,11 @@ fs::path InstallRoot();
 // The words of CXX, or else "c++".
 Words HostCompiler();
 
+// The command that makes all of an object's symbols local, but for those that match a pattern.
+inline Words KeepOnly(const fs::path& object, const std::string& pattern) {
+  return {"sh", InstallRoot() / "share/foothill/keep_symbols.sh", object, pattern};
+}
+
 // Whether the option means something only to the card's compiler.
 bool IsDeviceOption(std::string_view option);
 

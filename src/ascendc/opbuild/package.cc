@@ -20,11 +20,13 @@ class Builder {
     for (const OperatorSpec& op : definitions.operators) AddOperator(definitions, op);
     for (const fs::path& source : project_.wrapper_sources) AddWrapper(source);
     AddLibraryAndInstaller();
+    if (project_.wants_archive) JoinObjects();
     Finish(package_);
     // Some callers use the package where it was built.
     if (!Succeeds({"tar", "-xf", package_ / "payload.tar.gz", "--force-local", "--no-unquote", "-C",
                    project_.build}))
       Fail("cannot write in ", project_.build.string());
+    if (project_.wants_archive) WriteArchive();
     return package_ / "installer.run";
   }
 
@@ -109,10 +111,9 @@ class Builder {
     Append(compile, {"-I" + (root_ / "include").string(), "-MD", "-MT", object, "-MF", object + ".d", "-c",
                      kernel, "-o", object});
     // The builds define the same names for different types, so each keeps all but its entry to itself.
-    const Words hide = {"objcopy", "--remove-section=.group", "--keep-global-symbol=" + build.entry, object};
     Add({object,
          {},
-         {compile, hide},
+         {compile, KeepOnly(object, build.entry)},
          Join("Compiling ", project_.Shown(kernel), " for ", build.types),
          Join(kernel.string(), " does not compile as the kernel of ", op.name, " for ", build.types),
          true});
@@ -153,6 +154,25 @@ class Builder {
                        {"chmod", "+x", "installer.run"}},
                       "Packing the installer",
                       "the installer cannot be written in " + package_.string()});
+  }
+
+  // Archives of several projects may go into one program, so each shows only its aclnn functions.
+  void JoinObjects() {
+    Words join = {"ld", "-r", "-o", "operators.o"};
+    Append(join, objects_);
+    steps_.push_back({"operators.o",
+                      objects_,
+                      {join, KeepOnly("operators.o", "aclnn*")},
+                      "Joining the objects",
+                      "the objects cannot be joined"});
+  }
+
+  void WriteArchive() const {
+    const fs::path folder = project_.build / "op_api/lib";
+    if (!Succeeds({"ar", "crs", folder / Join("lib", project_.vendor, ".a"), package_ / "operators.o"}))
+      Fail("cannot write in ", folder.string());
+    WriteFile(folder / "cmake" / project_.vendor / (project_.vendor + "-config.cmake"),
+              ReadFile(root_ / "share/foothill/opbuild/archive.cmake"));
   }
 
   const Project& project_;

@@ -21,15 +21,15 @@ Paths SourcesIn(const fs::path& directory) {
   return sources;
 }
 
-std::string VendorIn(const fs::path& presets) {
+std::string SettingIn(const fs::path& presets, const std::string& name, const std::string& otherwise) {
   if (fs::exists(presets)) {
     const Json listed = ReadJson(presets).get_child("configurePresets", Json());
     for (const auto& [index, preset] : listed) {
-      if (const auto name = preset.get_child_optional("cacheVariables.vendor_name"))
-        return name->get("value", name->data());
+      if (const auto setting = preset.get_child_optional("cacheVariables." + name))
+        return setting->get("value", setting->data());
     }
   }
-  return "customize";
+  return otherwise;
 }
 
 // The commands of a CMake file that no condition or loop surrounds, each as its name and its arguments.
@@ -95,7 +95,10 @@ std::vector<KernelOption> KernelOptionsIn(const fs::path& root) {
 void Project::Complete() {
   if (!fs::is_directory(root)) Fail("there is no folder ", root.string());
   if (build.empty()) build = root / "build_out";
-  if (vendor.empty()) vendor = VendorIn(root / "CMakePresets.json");
+  const fs::path presets = root / "CMakePresets.json";
+  if (vendor.empty()) vendor = SettingIn(presets, "vendor_name", "customize");
+  wants_archive =
+      IsOneOf(Capitals(SettingIn(presets, "ASCEND_PACK_SHARED_LIBRARY", "")), {"TRUE", "ON", "1"});
   if (!std::regex_match(vendor, std::regex(R"(\w[\w.-]*)")) || vendor == "config.ini")
     Fail("the vendor's name is \"", vendor, "\", but may have only letters, digits, _, . and -");
 

@@ -31,6 +31,7 @@ struct Project {
   fs::path root;
   fs::path build;
   std::string vendor;
+  bool wants_archive = false;  // as well as the installer
   Paths host_sources;
   Paths wrapper_sources;
   Paths kernel_directories;
