@@ -59,7 +59,7 @@ class Repeats {
   int64_t end() const { return count_ == 0 ? 0 : (count_ - 1) * lanes_ + last_.end; }
   bool has_gaps() const { return !last_.dense || (count_ > 1 && usual_.end != lanes_); }
 
-  Strided Bind(const char* name, const Operand& operand) const {
+  [[gnu::always_inline]] Strided Bind(const char* name, const Operand& operand) const {
     if (operand.view == nullptr) return {};
     if (!count_form_) return BindStrides(name, operand);
     const int64_t bits = BitsOf(operand.type);
