@@ -1,4 +1,5 @@
-file(GLOB engine_sources CONFIGURE_DEPENDS calls/*.cc cube/*.cc kernels/*.cc machine/*.cc operators/*.cc stable_abi.cc)
+file(GLOB engine_sources CONFIGURE_DEPENDS calls/*.cc cube/*.cc kernels/*.cc machine/*.cc operators/*.cc watch/*.cc
+  stable_abi.cc)
 foothill_add_library(foothill_ascendc SOURCES ${engine_sources} EXPORTS "_ZN8foothill7ascendc*" "_ZN7AscendC*")
 # Kernels reinterpret UB freely, and the library sees the same bytes under several types within one call.
 target_compile_options(foothill_ascendc PRIVATE -fvisibility=hidden -fno-strict-aliasing)

@@ -144,6 +144,8 @@ FOOTHILL_PIN(Lanes, 32, (form, 0), (low, 8), (high, 16), (repeats, 24));
 FOOTHILL_PIN(Operand, 32, (view, 0), (type, 8), (block_stride, 16), (repeat_stride, 24));
 FOOTHILL_PIN(Arena, 32, (core, 0), (id, 8), (begin, 12), (next, 16), (end, 20), (buffers, 24));
 FOOTHILL_PIN(QueueHandle, 16, (core, 0), (slot, 8), (id, 12));
+FOOTHILL_PIN(SyncMode, 1, (is_automatic, 0));
+FOOTHILL_PIN(QueueEnds, 2, (src, 0), (dst, 1));
 FOOTHILL_PIN(QueueCounts, 8, (enqueued, 0), (free_buffers, 4));
 FOOTHILL_PIN(CopyEnd, 16, (local, 0), (global, 8));
 FOOTHILL_PIN(CopyShape, 32, (pieces, 0), (length, 8), (src_gap, 16), (dst_gap, 24));
@@ -170,16 +172,16 @@ FOOTHILL_PIN(NdToNz, 64, (matrices, 0), (rows, 8), (columns, 16), (src_matrix_st
              (dst_strip_stride, 40), (dst_row_stride, 48), (dst_matrix_stride, 56));
 FOOTHILL_PIN(FractalLoad, 48, (first, 0), (repeats, 8), (src_stride, 16), (dst_gap, 24),
              (dst_fractal_gap, 32), (transposes, 40), (moves_squares, 41), (descends, 42));
-FOOTHILL_PIN(FractalProduct, 32, (m, 0), (n, 8), (k, 16), (start, 24));
+FOOTHILL_PIN(FractalProduct, 32, (m, 0), (n, 8), (k, 16), (start, 24), (has_unit_flag, 25));
 FOOTHILL_PIN(SumsCopy, 80, (rows, 0), (columns, 8), (src_stride, 16), (dst_stride, 24), (matrices, 32),
              (src_matrix_stride, 40), (dst_matrix_stride, 48), (scale, 56), (scales, 64), (conversion, 72),
-             (applies_relu, 76), (is_row_major, 77));
+             (applies_relu, 76), (is_row_major, 77), (has_unit_flag, 78));
 FOOTHILL_PIN(MatrixSpec, 8, (format, 0), (type, 4), (may_be_transposed, 5), (is_shared, 6));
 FOOTHILL_PIN(FixedSizes, 24, (single_m, 0), (single_n, 4), (single_k, 8), (base_m, 12), (base_n, 16),
              (base_k, 20));
 FOOTHILL_PIN(MatmulSpec, 52, (a, 0), (b, 8), (c, 16), (fixed, 24), (is_served, 48));
 FOOTHILL_PIN(MatmulPitches, 40, (m, 0), (n, 8), (ka, 16), (kb, 24), (nc, 32));
-FOOTHILL_PIN(Delivery, 32, (dst, 0), (atomic, 16), (is_sequential, 24));
+FOOTHILL_PIN(Delivery, 32, (dst, 0), (atomic, 16), (is_sequential, 24), (is_awaited, 25));
 FOOTHILL_PIN(TCubeTiling, 136, (usedCoreNum, 0), (M, 4), (N, 8), (Ka, 12), (Kb, 16), (singleCoreM, 20),
              (singleCoreN, 24), (singleCoreK, 28), (baseM, 32), (baseN, 36), (baseK, 40), (isBias, 44),
              (iterateOrder, 48), (stepM, 52), (depthA1, 68), (depthB1, 72), (foothillBitsOfA, 124),

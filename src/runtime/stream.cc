@@ -62,7 +62,11 @@ void Stream::Enqueue(Task task, FunctionRef<void()> on_accepted) {
   if (mode_ != Mode::kOnAllCallers) entry.lock();
   if (!gpu_queue_ && is_asynchronous() && !worker_.joinable())
     worker_ = StartThread("foothill-stream", [this] { Serve(); });
-  if (task.details) ordering::Queue(identity_, task.call, task.details->accesses);
+  if (task.details && task.details->finds_accesses) {
+    task.open = ordering::QueueOpen(identity_);
+  } else if (task.details) {
+    ordering::Queue(identity_, task.call, task.details->accesses);
+  }
   on_accepted();
   if (gpu_queue_) return FeedGpu(task);
   if (!is_asynchronous()) return Run(task);
@@ -102,8 +106,11 @@ bool Stream::Await(Progress::Timeout timeout) const {
 }
 
 void Stream::Run(const Task& task) const {
-  if (!Diagnostics::Get().observes_tasks()) return task.work();
-  RunObserved(identity_, task.call, task.details.get(), task.work);
+  const auto run = [&] {
+    if (!Diagnostics::Get().observes_tasks()) return task.work();
+    RunObserved(identity_, task.call, task.details.get(), task.work);
+  };
+  task.open ? ordering::RunOpen(*task.open, run) : run();
 }
 
 void Stream::FeedGpu(const Task& task) const {

@@ -8,6 +8,10 @@
 
 namespace foothill {
 
+namespace ordering {
+struct OpenTask;
+}
+
 // A piece of a stream's work. One that is captured runs many times.
 struct Task {
   const char* call;  // the C function that queued it; a string that is never freed
@@ -18,6 +22,7 @@ struct Task {
   int64_t held_bytes = 0;                      // of data that `work` owns
   bool feeds_gpu = false;                      // The CUDA device refuses other tasks.
   std::shared_ptr<const TaskDetails> details;  // optional
+  std::shared_ptr<ordering::OpenTask> open;    // The stream sets it.
 };
 
 }  // namespace foothill

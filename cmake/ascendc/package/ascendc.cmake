@@ -81,8 +81,9 @@ function(ascendc_include_directories name)
 endfunction()
 
 function(ascendc_compile_options name)
-  # These mean something only to the device compiler.
+  # These mean something only to the device compiler. The checker needs to know of one.
   string(REGEX REPLACE "-mllvm[; ][^;]*" "" options "${ARGN}")
+  list(TRANSFORM options REPLACE "--cce-auto-sync=off" "-DFOOTHILL_NO_AUTO_SYNC")
   list(FILTER options EXCLUDE REGEX "^(--?cce-|--npu-|-forward-options-to-host-compiler|SHELL:$)")
   target_compile_options(${name} ${options})
 endfunction()

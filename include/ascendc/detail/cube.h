@@ -10,15 +10,16 @@ namespace foothill::ascendc {
 inline FractalProduct ProductOf(const AscendC::MmadParams& params, bool has_bias) {
   using Start = FractalProduct::Start;
   const Start other = has_bias || params.cmatrixSource ? Start::kBias : Start::kSums;
-  return {params.m, params.n, params.k, params.cmatrixInitVal ? Start::kZero : other};
+  return {params.m, params.n, params.k, params.cmatrixInitVal ? Start::kZero : other, params.unitFlag != 0};
 }
 
 inline SumsCopy CopyOf(const AscendC::FixpipeParamsV220& params, AscendC::FixpipeConfig config,
                        const LocalView* scales) {
-  return {params.mSize,       params.nSize,     params.srcStride,
-          params.dstStride,   params.ndNum,     params.srcNdStride,
-          params.dstNdStride, params.deqScalar, scales,
-          params.quantPre,    params.reluEn,    config.format == AscendC::CO2Layout::ROW_MAJOR};
+  return {params.mSize,        params.nSize,     params.srcStride,
+          params.dstStride,    params.ndNum,     params.srcNdStride,
+          params.dstNdStride,  params.deqScalar, scales,
+          params.quantPre,     params.reluEn,    config.format == AscendC::CO2Layout::ROW_MAJOR,
+          params.unitFlag != 0};
 }
 
 // What is not supported may be mentioned; using it is a compile error that says so.

@@ -45,6 +45,7 @@ struct FractalProduct {
   int64_t n;
   int64_t k;
   Start start;
+  bool has_unit_flag;
 };
 // With no bias operand, kBias means the start of the bias table.
 void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, const Operand& b,
@@ -63,6 +64,7 @@ struct SumsCopy {
   QuantMode_t conversion;
   bool applies_relu;
   bool is_row_major;
+  bool has_unit_flag;
 };
 void CopySums(const Call& call, CopyEnd dst, Type dst_type, const Operand& src, const SumsCopy& copy);
 
@@ -105,6 +107,7 @@ struct Delivery {
   CopyEnd dst;
   int64_t atomic;
   bool is_sequential;
+  bool is_awaited;  // by the call itself
 };
 
 void OpenMatmul(const Call& call, const void* object, bool is_served);
@@ -121,6 +124,7 @@ void SetMatmulShape(const Call& call, const void* object, int64_t m, int64_t n, 
 bool ComputeNextTile(const Call& call, const void* object, bool accumulates, bool starts_all);
 void DeliverTile(const Call& call, const void* object, const Delivery& delivery);
 void DeliverProduct(const Call& call, const void* object, const Delivery& delivery);
+void AwaitMatmul(const Call& call);
 void EndMatmul(const Call& call, const void* object);
 
 }  // namespace foothill::ascendc

@@ -40,6 +40,19 @@ struct QueueHandle {
   uint32_t id = 0;
 };
 
+// How the source was compiled. It is made where the kernel is written, as a default argument.
+struct SyncMode {
+  bool is_automatic;
+};
+#ifdef FOOTHILL_NO_AUTO_SYNC
+#define FOOTHILL_SYNC_MODE ::foothill::ascendc::SyncMode sync = {false}
+#else
+#define FOOTHILL_SYNC_MODE ::foothill::ascendc::SyncMode sync = {true}
+#endif
+// Starts the checks of pipes and of unwritten memory. Kernels that were compiled before it existed do not
+// tell the library of their barriers, and so go without.
+void WatchCore(SyncMode sync);
+
 void OpenPipe(Arena& arena, void* pipe);
 void ClosePipe(const void* pipe);
 void* CurrentPipe(const Call& call);
@@ -50,6 +63,13 @@ void InitPoolAt(const Call& call, AscendC::TPosition position, Arena& parent, Ar
 LocalView InitBuffer(const Call& call, Arena& arena, AscendC::TPosition position, int64_t bytes);
 QueueHandle InitQueue(const Call& call, Arena& arena, AscendC::TPosition position, int depth, int64_t buffers,
                       int64_t bytes);
+// The positions between which a queue, or one EnQue, passes a tensor.
+struct QueueEnds {
+  AscendC::TPosition src;
+  AscendC::TPosition dst;
+};
+QueueHandle InitQueueBetween(const Call& call, Arena& arena, QueueEnds ends, int depth, int64_t buffers,
+                             int64_t bytes);
 LocalView SliceBuffer(const Call& call, const LocalView& buffer, int64_t byte_offset, int64_t elements,
                       int64_t element_bits);
 LocalView PlaceTensor(const Call& call, AscendC::TPosition position, int64_t byte_offset, int64_t elements,
@@ -63,6 +83,7 @@ struct QueueCounts {
 LocalView AllocTensor(const Call& call, QueueHandle queue);
 void FreeTensor(const Call& call, QueueHandle queue, const LocalView& tensor);
 void EnQue(const Call& call, QueueHandle queue, const LocalView& tensor);
+void EnQueBetween(const Call& call, QueueHandle queue, const LocalView& tensor, QueueEnds ends);
 LocalView DeQue(const Call& call, QueueHandle queue);
 QueueCounts CountQueue(const Call& call, QueueHandle queue);
 
@@ -74,6 +95,10 @@ void* ElementAddress(const Call& call, const LocalView& tensor, int64_t index, i
                      bool write);
 void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, int64_t element_bits,
                      bool write);
+// For a reference, which may be read or written.
+void* ElementReference(const Call& call, const LocalView& tensor, int64_t index, int64_t element_bits);
+// The kernel has a pointer into the buffer, and the checker cannot see what it does with that.
+void ExposeBuffer(const LocalView& tensor);
 void ReadTiling(const Call& call, void* tiling, const void* source, size_t offset, size_t bytes);
 
 // One side of a copy: exactly one is set.
@@ -262,6 +287,7 @@ void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTi
 
 // ---- Synchronisation
 
+void PipeBarrier(const Call& call, pipe_t pipe);
 void SetFlag(const Call& call, int event, int64_t id);
 void WaitFlag(const Call& call, int event, int64_t id);
 int ChooseEventId(const Call& call, int event, bool reserve);

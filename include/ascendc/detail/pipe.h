@@ -5,12 +5,6 @@
 
 namespace foothill::ascendc {
 
-// Where the buffers of a queue between two positions lie.
-constexpr AscendC::TPosition BufferSide(AscendC::TPosition src, AscendC::TPosition dst) {
-  using AscendC::TPosition;
-  const bool feeds_cube = (dst >= TPosition::A1 && dst <= TPosition::CO1) || dst == TPosition::TSCM;
-  return src == TPosition::GM || feeds_cube ? dst : src;
-}
 constexpr AscendC::TPosition PositionIn(AscendC::Hardware memory) {
   using AscendC::TPosition;
   constexpr TPosition kPositions[] = {TPosition::GM, TPosition::VECCALC, TPosition::A1, TPosition::A2,
@@ -46,9 +40,10 @@ class TQueBind {
     engine_::EnQue({"EnQue", site}, handle_, tensor.view);
     return true;
   }
-  template <TPosition, TPosition, class T>
+  template <TPosition from, TPosition to, class T>
   bool EnQue(const LocalTensor<T>& tensor, FOOTHILL_CALL_SITE) const {
-    return EnQue<T>(tensor, site);
+    engine_::EnQueBetween({"EnQue", site}, handle_, tensor.view, {from, to});
+    return true;
   }
   template <class T>
   LocalTensor<T> DeQue(FOOTHILL_CALL_SITE) const {
@@ -136,7 +131,7 @@ class BufferOwner {
   template <TPosition src, TPosition dst, int32_t depth, auto mask>
   bool InitBuffer(AscendC::TQueBind<src, dst, depth, mask>& queue, int64_t num, int64_t bytes,
                   FOOTHILL_CALL_SITE) {
-    queue.handle_ = InitQueue({"InitBuffer", site}, arena_, BufferSide(src, dst), depth, num, bytes);
+    queue.handle_ = InitQueueBetween({"InitBuffer", site}, arena_, {src, dst}, depth, num, bytes);
     return true;
   }
   template <TPosition pos>
@@ -178,12 +173,15 @@ class TBufPool : public engine_::BufferOwner {};
 
 class TPipe : public engine_::BufferOwner {
  public:
-  TPipe() { Init(); }
+  TPipe(FOOTHILL_SYNC_MODE) { Init(sync); }
   TPipe(const TPipe&) = default;
   TPipe& operator=(const TPipe&) = default;
   ~TPipe() { engine_::ClosePipe(this); }
 
-  void Init() { engine_::OpenPipe(arena_, this); }
+  void Init(FOOTHILL_SYNC_MODE) {
+    engine_::WatchCore(sync);
+    engine_::OpenPipe(arena_, this);
+  }
   void Destroy(FOOTHILL_CALL_SITE) { engine_::ResetArena({"Destroy", site}, arena_); }
 
   TEventID FetchEventID(HardEvent event, FOOTHILL_CALL_SITE) const {
@@ -213,9 +211,11 @@ inline TPipe* GetTPipePtr(FOOTHILL_CALL_SITE) {
 template <Hardware memory = Hardware::UB>
 class LocalMemAllocator {
  public:
+  LocalMemAllocator(FOOTHILL_SYNC_MODE) : sync_(sync) {}
+
   template <TPosition pos, class T>
   LocalTensor<T> Alloc(int64_t elements, FOOTHILL_CALL_SITE) {
-    const LocalTensor<T> tensor(pos, next_, elements, site);
+    const LocalTensor<T> tensor(pos, next_, elements, site, sync_);
     next_ += engine_::RoundUpToBlock((elements * engine_::kBitsOf<T> + 7) / 8);
     return tensor;
   }
@@ -234,6 +234,7 @@ class LocalMemAllocator {
   uint32_t GetCurAddr() const { return static_cast<uint32_t>(next_); }
 
  private:
+  engine_::SyncMode sync_;
   int64_t next_ = 0;
 };
 

@@ -34,9 +34,11 @@ inline uint8_t* GetUserWorkspace(uint8_t* workspace) {
   return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(workspace) + engine_::kSystemWorkspaceBytes);
 }
 
-// A core's calls run in program order, so barriers have nothing to do and flags are only checked.
+// A core's calls run in program order, so its barriers and flags are only for the checker.
 template <pipe_t pipe>
-void PipeBarrier() {}
+void PipeBarrier(FOOTHILL_CALL_SITE) {
+  engine_::PipeBarrier({"PipeBarrier", site}, pipe);
+}
 template <HardEvent event>
 void SetFlag(int64_t id, FOOTHILL_CALL_SITE) {
   engine_::SetFlag({"SetFlag", site}, static_cast<int>(event), id);
@@ -135,7 +137,9 @@ inline void wait_flag_dev(int64_t id, FOOTHILL_CALL_SITE) {
 // The card keeps its signals at this address.
 inline void set_ffts_base_addr(uint64_t) {}
 
-inline void pipe_barrier(pipe_t) {}
+inline void pipe_barrier(pipe_t pipe, FOOTHILL_CALL_SITE) {
+  foothill::ascendc::PipeBarrier({"pipe_barrier", site}, pipe);
+}
 inline void set_flag(pipe_t from, pipe_t to, int64_t id, FOOTHILL_CALL_SITE) {
   foothill::ascendc::SetFlag({"set_flag", site}, 8 * from + to, id);
 }

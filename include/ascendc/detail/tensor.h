@@ -53,9 +53,12 @@ class LocalTensor {
 
   LocalTensor() = default;
   explicit LocalTensor(const engine_::LocalView& from) : view(from) {}
-  LocalTensor(TPosition position, int64_t byteOffset, int64_t elements, FOOTHILL_CALL_SITE)
+  LocalTensor(TPosition position, int64_t byteOffset, int64_t elements, FOOTHILL_CALL_SITE,
+              FOOTHILL_SYNC_MODE)
       : view(engine_::PlaceTensor({"LocalTensor", site}, position, byteOffset, elements,
-                                  engine_::kBitsOf<T>)) {}
+                                  engine_::kBitsOf<T>)) {
+    engine_::WatchCore(sync);
+  }
 
   // `z = x + y` writes into z's memory; see expressions.h.
   template <class U, class Kind>
@@ -72,7 +75,7 @@ class LocalTensor {
   T& operator()(int64_t index, FOOTHILL_CALL_SITE) const {
     static_assert(engine_::kBitsOf<T> != 4, "use GetValue and SetValue on int4b_t tensors");
     return *static_cast<T*>(
-        engine_::ElementAddress({"operator()", site}, view, index, engine_::kBitsOf<T>, true));
+        engine_::ElementReference({"operator()", site}, view, index, engine_::kBitsOf<T>));
   }
   T GetValue(int64_t index, FOOTHILL_CALL_SITE) const {
     return engine_::LoadElement<T>({"GetValue", site}, view, index);
@@ -91,6 +94,7 @@ class LocalTensor {
   uint32_t GetLength() const { return static_cast<uint32_t>(engine_::ElementsIn<uint8_t>(view)); }
   int32_t GetPosition() const { return static_cast<int32_t>(view.position); }
   uint64_t GetPhyAddr(int64_t offset = 0) const {
+    engine_::ExposeBuffer(view);
     return reinterpret_cast<uintptr_t>((*this)[offset].view.data);
   }
 

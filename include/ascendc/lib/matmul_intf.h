@@ -88,18 +88,19 @@ class MatmulObject {
   template <bool sync = true, template <class> class Tensor>
   void GetTensorC(const Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                   FOOTHILL_CALL_SITE) {
-    DeliverTile({"GetTensorC", site}, this, {c.view, enAtomic, enSequentialWrite});
+    DeliverTile({"GetTensorC", site}, this, {c.view, enAtomic, enSequentialWrite, sync});
   }
   template <bool sync = true, template <class> class Tensor>
   void IterateAll(const Tensor<typename C::T>& c, uint8_t enAtomic = 0, bool enSequentialWrite = false,
                   bool /*waitIterateAll*/ = false, FOOTHILL_CALL_SITE) {
-    DeliverProduct({"IterateAll", site}, this, {c.view, enAtomic, enSequentialWrite});
+    DeliverProduct({"IterateAll", site}, this, {c.view, enAtomic, enSequentialWrite, sync});
   }
   void End(FOOTHILL_CALL_SITE) { EndMatmul({"End", site}, this); }
 
-  // Results are there when the call that asks for them returns, and need no room on the way.
-  void WaitIterateAll() {}
-  void WaitGetTensorC() {}
+  void WaitIterateAll(FOOTHILL_CALL_SITE) { AwaitMatmul({"WaitIterateAll", site}); }
+  void WaitGetTensorC(FOOTHILL_CALL_SITE) { AwaitMatmul({"WaitGetTensorC", site}); }
+
+  // Results need no room on their way.
   template <class T>
   void SetWorkspace(const AscendC::GlobalTensor<T>&) {}
   template <class T>

@@ -3,6 +3,7 @@
 
 #include "ascendc/element_types.h"
 #include "ascendc/machine/checker.h"
+#include "ascendc/watch/watch.h"
 #include "core/integer_math.h"
 
 namespace foothill::ascendc {
@@ -31,6 +32,35 @@ bool IsAllOfUb(const Arena& arena) { return arena.begin == 0 && arena.end >= kUb
 Memory MemoryHeldBy(const Core& core, const Arena& arena) {
   const auto pool = core.cube_pools.find(arena.id);
   return pool != core.cube_pools.end() ? pool->second : Memory::kUb;
+}
+
+struct Pipes {
+  pipe_t producer;
+  pipe_t consumer;
+};
+
+// Where the buffers of a queue lie.
+TPosition PositionOf(QueueEnds ends) {
+  return ends.src == TPosition::GM || MemoryOf(ends.dst) != Memory::kUb ? ends.dst : ends.src;
+}
+
+Pipes PipesOf(QueueEnds ends) {
+  const TPosition position = PositionOf(ends);
+  switch (MemoryOf(position)) {
+    case Memory::kUb:
+      if (position == TPosition::VECIN)
+        return {PIPE_MTE2, ends.dst == TPosition::VECOUT ? PIPE_MTE3 : PIPE_V};
+      if (position == TPosition::VECOUT)
+        return ends.dst == TPosition::VECIN ? Pipes{PIPE_MTE3, PIPE_MTE2} : Pipes{PIPE_V, PIPE_MTE3};
+      return {PIPE_V, PIPE_V};
+    case Memory::kL1:
+      return {ends.src != TPosition::GM && MemoryOf(ends.src) == Memory::kUb ? PIPE_MTE3 : PIPE_MTE2,
+              PIPE_MTE1};
+    case Memory::kL0C:
+      return {PIPE_M, PIPE_FIX};
+    default:
+      return {PIPE_MTE1, PIPE_M};
+  }
 }
 
 void OpenCubeArenas(Core& core) {
@@ -111,9 +141,30 @@ std::optional<uint32_t> BufferNumber(const BufferSet& queue, const LocalView& te
   for (uint32_t number = 0; number < queue.count; ++number) {
     // Empty buffers share one address, so any that is taken will do.
     const bool here = queue.begin + number * queue.bytes_each == tensor.buffer_begin;
-    if (here && (queue.bytes_each > 0 || queue.taken[number])) return number;
+    if (here && (queue.bytes_each > 0 || queue.buffers[number].is_taken)) return number;
   }
   return std::nullopt;
+}
+
+void Pass(const Checker& check, BufferSet& queue, const LocalView& tensor, Pipes pipes) {
+  check.Require(tensor.data != nullptr, Rule::kUninitialised, "the tensor was never assigned");
+  const std::optional<uint32_t> number = BufferNumber(queue, tensor);
+  if (!number || !queue.buffers[*number].is_taken) {
+    check.Warn(Rule::kQueue, [&] {
+      return Concat(check.Describe("the tensor", tensor), " is not allocated from ", DescribeQueue(queue));
+    });
+  }
+  queue.enqueued.push_back(
+      {ViewOf(check.core, tensor.position, tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin),
+       pipes.consumer});
+  if (const Watcher* watcher = check.core.watcher)
+    queue.enqueued.back().signal = watcher->pipeline.Release(pipes.producer);
+  if (std::ssize(queue.enqueued) > queue.depth) {
+    check.Warn(Rule::kQueueDepth, queue.begin, [&] {
+      return Concat(DescribeQueue(queue), " now holds ", queue.enqueued.size(), " tensors, but its depth is ",
+                    queue.depth);
+    });
+  }
 }
 
 }  // namespace
@@ -130,6 +181,7 @@ void OpenPipe(Arena& arena, void* pipe) {
 void ClosePipe(const void* pipe) {
   Core* core = Core::Current();
   if (core == nullptr || core->pipe != pipe) return;
+  OrderAllPipes(*core);
   core->pipe = nullptr;
   core->pipe_arena = nullptr;
 }
@@ -147,6 +199,7 @@ void ResetArena(const Call& call, Arena& arena) {
     if (set.arena == arena.id) set.id = 0;
   }
   if (IsAllOfUb(arena) && MemoryHeldBy(check.core, arena) == Memory::kUb) OpenCubeArenas(check.core);
+  OrderAllPipes(check.core);
   arena.next = arena.begin;
   arena.buffers = 0;
 }
@@ -186,12 +239,19 @@ LocalView InitBuffer(const Call& call, Arena& arena, TPosition position, int64_t
 
 QueueHandle InitQueue(const Call& call, Arena& arena, TPosition position, int depth, int64_t buffers,
                       int64_t bytes) {
+  return InitQueueBetween(call, arena, {position, position}, depth, buffers, bytes);
+}
+
+QueueHandle InitQueueBetween(const Call& call, Arena& arena, QueueEnds ends, int depth, int64_t buffers,
+                             int64_t bytes) {
   const Checker check(call);
   check.RequireRange("the number of buffers", buffers, 1, UINT8_MAX);
-  BufferSet& queue = AddBuffers(check, arena, position, buffers, bytes);
+  BufferSet& queue = AddBuffers(check, arena, PositionOf(ends), buffers, bytes);
+  queue.producer = PipesOf(ends).producer;
+  queue.consumer = PipesOf(ends).consumer;
   queue.is_queue = true;
   queue.depth = std::max(depth, 1);
-  queue.taken.resize(buffers);
+  queue.buffers.resize(buffers);
   return {check.core.serial, static_cast<uint32_t>(&queue - check.core.buffers.data()), queue.id};
 }
 
@@ -251,8 +311,10 @@ LocalView AllocTensor(const Call& call, QueueHandle handle) {
   for (uint32_t tries = 0; tries < queue.count; ++tries) {
     const uint32_t number = queue.next_to_try;
     queue.next_to_try = number + 1 == queue.count ? 0 : number + 1;
-    if (queue.taken[number]) continue;
-    queue.taken[number] = true;
+    if (queue.buffers[number].is_taken) continue;
+    queue.buffers[number].is_taken = true;
+    if (Watcher* watcher = check.core.watcher)
+      watcher->pipeline.Acquire(queue.producer, queue.buffers[number].freed);
     return ViewOf(check.core, queue.position, queue.begin + number * queue.bytes_each, queue.bytes_each);
   }
   check.Fail(Rule::kQueue, DescribeQueue(queue), " has no free buffer: all ", queue.count,
@@ -266,29 +328,22 @@ void FreeTensor(const Call& call, QueueHandle handle, const LocalView& tensor) {
   if (!number)
     check.Fail(Rule::kQueue, check.Describe("the tensor", tensor), " does not belong to ",
                DescribeQueue(queue));
-  if (!queue.taken[*number])
+  if (!queue.buffers[*number].is_taken)
     check.Fail(Rule::kQueue, check.Describe("the tensor", tensor), " is already free");
-  queue.taken[*number] = false;
+  queue.buffers[*number].is_taken = false;
+  if (const Watcher* watcher = check.core.watcher)
+    queue.buffers[*number].freed = watcher->pipeline.Release(queue.consumer);
 }
 
 void EnQue(const Call& call, QueueHandle handle, const LocalView& tensor) {
   const Checker check(call);
   BufferSet& queue = FindQueue(check, handle);
-  check.Require(tensor.data != nullptr, Rule::kUninitialised, "the tensor was never assigned");
-  const std::optional<uint32_t> number = BufferNumber(queue, tensor);
-  if (!number || !queue.taken[*number]) {
-    check.Warn(Rule::kQueue, [&] {
-      return Concat(check.Describe("the tensor", tensor), " is not allocated from ", DescribeQueue(queue));
-    });
-  }
-  queue.enqueued.push_back(
-      ViewOf(check.core, tensor.position, tensor.buffer_begin, tensor.buffer_end - tensor.buffer_begin));
-  if (std::ssize(queue.enqueued) > queue.depth) {
-    check.Warn(Rule::kQueueDepth, queue.begin, [&] {
-      return Concat(DescribeQueue(queue), " now holds ", queue.enqueued.size(), " tensors, but its depth is ",
-                    queue.depth);
-    });
-  }
+  Pass(check, queue, tensor, {queue.producer, queue.consumer});
+}
+
+void EnQueBetween(const Call& call, QueueHandle handle, const LocalView& tensor, QueueEnds ends) {
+  const Checker check(call);
+  Pass(check, FindQueue(check, handle), tensor, PipesOf(ends));
 }
 
 LocalView DeQue(const Call& call, QueueHandle handle) {
@@ -296,7 +351,9 @@ LocalView DeQue(const Call& call, QueueHandle handle) {
   BufferSet& queue = FindQueue(check, handle);
   if (queue.enqueued.empty())
     check.Fail(Rule::kQueue, DescribeQueue(queue), " is empty: no EnQue came before");
-  const LocalView tensor = queue.enqueued.front();
+  const BufferSet::Passed& passed = queue.enqueued.front();
+  if (Watcher* watcher = check.core.watcher) watcher->pipeline.Acquire(passed.consumer, passed.signal);
+  const LocalView tensor = passed.tensor;
   queue.enqueued.pop_front();
   return tensor;
 }
@@ -304,7 +361,7 @@ LocalView DeQue(const Call& call, QueueHandle handle) {
 QueueCounts CountQueue(const Call& call, QueueHandle handle) {
   const BufferSet& queue = FindQueue(Checker(call), handle);
   return {static_cast<int32_t>(queue.enqueued.size()),
-          static_cast<int32_t>(std::count(queue.taken.begin(), queue.taken.end(), false))};
+          static_cast<int32_t>(std::ranges::count(queue.buffers, false, &BufferSet::Buffer::is_taken))};
 }
 
 }  // namespace foothill::ascendc

@@ -5,6 +5,7 @@
 #include "ascendc/element_types.h"
 #include "ascendc/kernels/kernels.h"
 #include "ascendc/machine/checker.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -39,15 +40,14 @@ void RequireCubeRoute(const Checker& check, CopyEnd dst, CopyEnd src) {
              "; LoadData fills L0A and L0B, Fixpipe empties L0C, and the bias table is filled from L1");
 }
 
-uint8_t* Resolve(const Checker& check, const char* name, CopyEnd end, int64_t bytes, bool write) {
+Touch Resolve(const Checker& check, const char* name, CopyEnd end, int64_t bytes, bool write) {
   if (IsInCubeUnit(end)) return check.OnChip(name, *end.local, 0, bytes);
   if (end.local != nullptr) return check.Local(name, *end.local, bytes);
   check.Require(!end.global->high_nibble, Rule::kAlignment, name, " starts in the middle of a byte of GM");
   return check.AccessGlobal(name, *end.global, 0, bytes, write);
 }
 
-void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* from,
-                   const Transfer& transfer) {
+void LogAtomically(const Checker& check, const GlobalView& dst, const Touch& from, const Transfer& transfer) {
   Core& core = check.core;
   uint8_t* to = check.Global("dst", dst, 0, transfer.Extent(transfer.dst_pitch));
   const int64_t size = BytesOf(core.atomic_type);
@@ -57,9 +57,11 @@ void LogAtomically(const Checker& check, const GlobalView& dst, const uint8_t* f
       0;
   check.Require(whole_elements, Rule::kAlignment, "an atomic copy must cover whole, aligned elements of ",
                 NameOf(core.atomic_type));
+  if (core.is_watched())
+    WatchCopy(check, {"dst", nullptr, to, from.bytes, from.rows, transfer.dst_pitch}, from, true);
   for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
     uint8_t* target = to + piece * transfer.dst_pitch;
-    core.atomics.Add(core.atomic_mode, core.atomic_type, target, from + piece * transfer.src_pitch,
+    core.atomics.Add(core.atomic_mode, core.atomic_type, target, from.data + piece * transfer.src_pitch,
                      check.Existing(target, transfer.bytes));
   }
   core.wrote_global = true;
@@ -78,18 +80,21 @@ void PrefetchAfter(const uint8_t* tile, int64_t bytes) {
 
 void Move(const Checker& check, CopyEnd dst, CopyEnd src, const Transfer& transfer) {
   if (IsInCubeUnit(dst) || IsInCubeUnit(src)) RequireCubeRoute(check, dst, src);
-  const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
+  const Touch from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false)
+                         .InRows(transfer.pieces, transfer.bytes, transfer.src_pitch);
   if (dst.global != nullptr && check.core.atomic_mode != Atomic::kNone) {
     return LogAtomically(check, *dst.global, from, transfer);
   }
-  uint8_t* to = Resolve(check, "dst", dst, transfer.Extent(transfer.dst_pitch), true);
+  const Touch to = Resolve(check, "dst", dst, transfer.Extent(transfer.dst_pitch), true)
+                       .InRows(transfer.pieces, transfer.bytes, transfer.dst_pitch);
+  if (check.core.is_watched()) WatchCopy(check, to, from);
   for (int64_t piece = 0; piece < transfer.pieces && transfer.bytes > 0; ++piece) {
-    uint8_t* target = to + piece * transfer.dst_pitch;
-    const uint8_t* source = from + piece * transfer.src_pitch;
+    uint8_t* target = to.data + piece * transfer.dst_pitch;
+    const uint8_t* source = from.data + piece * transfer.src_pitch;
     std::memmove(target, source, check.Existing(dst.global != nullptr ? target : source, transfer.bytes));
   }
   if (dst.global != nullptr || src.global != nullptr) {
-    PrefetchAfter(dst.global != nullptr ? to : from, transfer.pieces == 1 ? transfer.bytes : 0);
+    PrefetchAfter(dst.global != nullptr ? to.data : from.data, transfer.pieces == 1 ? transfer.bytes : 0);
   }
 }
 
@@ -99,20 +104,35 @@ int64_t ByteOffset(const Span& tensor, int64_t index, int64_t element_bits) {
   return (std::clamp(index, -kWild, kWild) * element_bits + (tensor.high_nibble ? 4 : 0)) >> 3;
 }
 
+void* ScalarAddress(const Call& call, const LocalView& tensor, int64_t index, int64_t element_bits,
+                    ScalarUse use) {
+  const Checker check(call);
+  const int64_t bytes = BytesForBits(element_bits);
+  uint8_t* address = check.LocalBytes("the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes);
+  if (check.core.watcher != nullptr) WatchScalar(check, {"the tensor", &tensor, address, bytes}, use);
+  return address;
+}
+
 }  // namespace
 
 void* ElementAddress(const Call& call, const LocalView& tensor, int64_t index, int64_t element_bits,
-                     bool /*write*/) {
-  return Checker(call).LocalBytes("the tensor", tensor, ByteOffset(tensor, index, element_bits),
-                                  BytesForBits(element_bits));
+                     bool write) {
+  return ScalarAddress(call, tensor, index, element_bits, write ? ScalarUse::kWrite : ScalarUse::kRead);
+}
+
+void* ElementReference(const Call& call, const LocalView& tensor, int64_t index, int64_t element_bits) {
+  return ScalarAddress(call, tensor, index, element_bits, ScalarUse::kEither);
 }
 
 void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, int64_t element_bits,
                      bool write) {
   const Checker check(call);
   const int64_t bytes = BytesForBits(element_bits);
-  void* address =
+  const Touch element =
       check.AccessGlobal("the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes, write);
+  if (check.core.footprint)
+    write ? WatchPipe(check, PIPE_ALL, {}, {element}) : WatchPipe(check, PIPE_ALL, {element}, {});
+  void* address = element.data;
   const bool exists = check.Existing(address, bytes) == bytes;
   if (exists && !check.core.is_scout()) return address;
   check.core.missing_element.assign(bytes, 0);
@@ -123,7 +143,9 @@ void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, 
 void ReadTiling(const Call& call, void* tiling, const void* source, size_t offset, size_t bytes) {
   const GlobalView view{{static_cast<uint8_t*>(const_cast<void*>(source))}, FindAllocation(source)};
   const Checker check(call);
-  const uint8_t* from = check.Global("the tiling", view, offset, bytes);
+  uint8_t* from = check.Global("the tiling", view, offset, bytes);
+  if (check.core.footprint)
+    WatchPipe(check, PIPE_ALL, {{"the tiling", nullptr, from, static_cast<int64_t>(bytes)}}, {});
   std::memcpy(std::memset(tiling, 0, bytes), from, check.Existing(from, bytes));
 }
 
@@ -167,8 +189,17 @@ void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shap
   const Transfer transfer{shape.pieces, shape.length, shape.length + shape.src_gap,
                           occupied + shape.dst_gap * kBlockBytes};
   if (transfer.Extent(0) == 0) return;
-  const uint8_t* from = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
-  uint8_t* to = check.Local("dst", *dst.local, (shape.pieces - 1) * transfer.dst_pitch + occupied);
+  const Touch source = Resolve(check, "src", src, transfer.Extent(transfer.src_pitch), false);
+  const Touch target = check.Local("dst", *dst.local, (shape.pieces - 1) * transfer.dst_pitch + occupied);
+  const bool pads = padding.fill && left + right > 0;
+  if (check.core.is_watched()) {
+    const Touch written{
+        "dst",        dst.local,         target.data + (pads ? 0 : left), pads ? occupied : shape.length,
+        shape.pieces, transfer.dst_pitch};
+    WatchCopy(check, written, source.InRows(shape.pieces, shape.length, transfer.src_pitch));
+  }
+  const uint8_t* from = source.data;
+  uint8_t* to = target.data;
 
   const auto pad = [&](int64_t begin, int64_t end) {
     for (int64_t byte = begin; byte < end; ++byte)
@@ -180,7 +211,7 @@ void CopyBytes(const Call& call, CopyEnd dst, CopyEnd src, const CopyShape& shap
       to += transfer.dst_pitch;
     }
     std::memmove(to + left, from, check.Existing(from, shape.length));
-    if (padding.fill && left + right > 0) {
+    if (pads) {
       pad(0, left);
       pad(left + shape.length, occupied);
     }
@@ -192,9 +223,10 @@ void FillGlobal(const Call& call, const GlobalView& dst, int64_t count, Type typ
   check.Require(type != Type::kInt4, Rule::kType, "int4b_t tensors cannot be filled");
   check.RequireRange("count", count, 0, int64_t{1} << 48);
   UseVectorUnit(check);
-  uint8_t* to = check.AccessGlobal("dst", dst, 0, count * BytesOf(type), true);
-  MapElements(Op::kFill, type, to, nullptr, nullptr, value,
-              check.Existing(to, count * BytesOf(type)) / BytesOf(type));
+  const Touch to = check.AccessGlobal("dst", dst, 0, count * BytesOf(type), true);
+  WatchPipe(check, PIPE_ALL, {}, {to});
+  MapElements(Op::kFill, type, to.data, nullptr, nullptr, value,
+              check.Existing(to.data, to.bytes) / BytesOf(type));
 }
 
 void SetAtomic(const Call& call, Atomic mode, Type type) {

@@ -1,6 +1,6 @@
 // The calls in which a core waits for other cores, or lets them go on.
 #include "ascendc/machine/checker.h"
-#include "ascendc/machine/pipes.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -30,6 +30,7 @@ void SyncCores(const Call& call, bool vector_cores_only, bool source_has_cube_co
     });
   }
   WarnOfCrowd(check, check.core.launch.block_count);
+  OrderAllPipes(check.core);
   check.core.Wait(
       {Pause::Reason::kBarrier, call, vector_cores_only ? CoresOfItsKind(check.core) : Pause::kEveryCore});
 }
@@ -43,6 +44,7 @@ void SyncAll(const Call& call, const GlobalView* flags, const LocalView* scratch
   check.Global("the GM workspace", *flags, 0, cores * kBlockBytes);
   check.Local("the UB workspace", *scratch, kBlockBytes);
   WarnOfCrowd(check, cores / kind.vectors);
+  OrderAllPipes(check.core);
   check.core.Wait({Pause::Reason::kBarrier, call, cores});
 }
 
@@ -61,6 +63,7 @@ void SignalCores(const Call& call, int64_t mode, pipe_t pipe, int64_t id) {
     });
   }
   if (mode == Signal::kAmongKind) WarnOfCrowd(check, check.core.launch.block_count);
+  if (Watcher* watcher = check.core.watcher) watcher->sent_to_others.Merge(watcher->pipeline.Release(pipe));
   ++check.core.signals[{static_cast<int>(mode), static_cast<int>(id)}];
 }
 
@@ -68,6 +71,8 @@ void AwaitSignal(const Call& call, int64_t id) {
   const Checker check(call);
   check.RequireRange("the flag", id, 0, Signal::kIds - 1);
   AskKind(check);
+  // The answer may have waited for any signal of this core's.
+  if (Watcher* watcher = check.core.watcher) watcher->pipeline.Acquire(PIPE_S, watcher->sent_to_others);
   check.core.Wait({Pause::Reason::kAwaitSignal, call, 0, id});
 }
 
@@ -78,18 +83,21 @@ void CoreFlag(const Call& call, bool raise, const GlobalView& flags, const Local
   check.RequireCount("eventId", event);
   check.Global("the GM workspace", flags, 0, kBlockBytes);
   check.Local("the UB workspace", scratch, kBlockBytes);
+  OrderAllPipes(check.core);
   check.core.Wait({raise ? Pause::Reason::kRaiseFlag : Pause::Reason::kAwaitFlag, call, core, event});
 }
 
 void ArriveAtGroup(const Call& call, const Group& group, int64_t arriver) {
   const Checker check(call);
   check.RequireRange("the arriver's index", arriver, 0, group.arrivers - 1);
+  OrderAllPipes(check.core);
   check.core.Wait({Pause::Reason::kArrive, call, arriver, 0, group.address});
 }
 
 void WaitForGroup(const Call& call, const Group& group, int64_t waiter, int64_t times) {
   const Checker check(call);
   check.RequireRange("the waiter's index", waiter, 0, group.waiters - 1);
+  OrderAllPipes(check.core);
   check.core.Wait({Pause::Reason::kAwaitGroup, call, group.arrivers, times, group.address});
 }
 

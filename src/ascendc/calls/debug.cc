@@ -4,6 +4,7 @@
 
 #include "ascendc/element_types.h"
 #include "ascendc/machine/checker.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -100,11 +101,13 @@ void DumpTensor(const Call& call, CopyEnd tensor, Type type, uint32_t tag, int64
   const bool local = tensor.local != nullptr;
   const int64_t first = (local ? tensor.local->high_nibble : tensor.global->high_nibble) ? 1 : 0;
   const int64_t bytes = BytesForBits((first + count) * BitsOf(type));
-  const uint8_t* data = local ? check.OnChip("the tensor", *tensor.local, 0, bytes, 1)
+  const uint8_t* data = local ? check.OnChip("the tensor", *tensor.local, 0, bytes, 1).data
                               : check.Global("the tensor", *tensor.global, 0, bytes);
   const auto address = reinterpret_cast<uintptr_t>(data);
   if (!local) check.core.BeforeGlobalAccess(call, address, address + bytes, false);
 
+  // The card waits for the pipes before it dumps.
+  OrderAllPipes(check.core);
   count = std::min(count, check.Existing(data, bytes) * 8 / BitsOf(type) - first);
   std::string text =
       Concat("DumpTensor: desc=", tag, ", core=", check.core.index, ", data_type=", NameOf(type),

@@ -1,7 +1,7 @@
 // Arithmetic, casts, comparisons and selection: the calls in which each lane stands alone.
 #include <cstring>
 
-#include "ascendc/calls/repeats.h"
+#include "ascendc/calls/lane_watch.h"
 #include "ascendc/kernels/kernels.h"
 #include "core/thread_scratch.h"
 
@@ -57,25 +57,28 @@ void Elementwise(const Call& call, Op op, const Lanes& lanes, const Operand& dst
   const Repeats repeats(check, lanes, BitsOf(type));
   const Strided to = repeats.Bind("dst", dst);
   const Strided first = repeats.Bind(b.view != nullptr ? "src0" : "src", a);
-  repeats.Map(to, first, repeats.Bind("src1", b),
-              [&](void* d, const void* x, const void* y, int64_t, int64_t count) {
-                (widens ? MapWidening : MapElements)(op, widens ? a.type : type, d, x, y, scalar, count);
-              });
+  const Strided second = repeats.Bind("src1", b);
+  if (check.core.watcher != nullptr)
+    WatchLanes(check, repeats, to, first, second, op == Op::kMulAddDst || op == Op::kFusedMulAdd);
+  repeats.Map(to, first, second, [&](void* d, const void* x, const void* y, int64_t, int64_t count) {
+    (widens ? MapWidening : MapElements)(op, widens ? a.type : type, d, x, y, scalar, count);
+  });
 }
 
 void Progression(const Call& call, const Lanes& lanes, const Operand& dst, Scalar first, Scalar step) {
   const Checker check(call);
   RequireArithmeticType(check, dst.type);
   const Repeats repeats(check, lanes, BitsOf(dst.type));
-  repeats.Map(repeats.Bind("dst", dst), {}, {},
-              [&](void* d, const void*, const void*, int64_t lane, int64_t count) {
-                // With a mask, each repeat goes on from the lanes that the ones before it filled.
-                const int64_t start = lane / repeats.lanes() * repeats[0].end;
-                VisitNumber(dst.type, [&]<class T>() {
-                  for (int64_t i = 0; i < count; ++i)
-                    static_cast<T*>(d)[i] = Term(ValueOf<T>(first), ValueOf<T>(step), start + i);
-                });
-              });
+  const Strided to = repeats.Bind("dst", dst);
+  if (check.core.watcher != nullptr) WatchLanes(check, repeats, to, {}, {});
+  repeats.Map(to, {}, {}, [&](void* d, const void*, const void*, int64_t lane, int64_t count) {
+    // With a mask, each repeat goes on from the lanes that the ones before it filled.
+    const int64_t start = lane / repeats.lanes() * repeats[0].end;
+    VisitNumber(dst.type, [&]<class T>() {
+      for (int64_t i = 0; i < count; ++i)
+        static_cast<T*>(d)[i] = Term(ValueOf<T>(first), ValueOf<T>(step), start + i);
+    });
+  });
 }
 
 void SetDequantScale(const Call& call, float scale) { Checker(call).core.dequant_scale = scale; }
@@ -86,12 +89,13 @@ void Cast(const Call& call, RoundMode mode, const Lanes& lanes, const Operand& d
   const double scale = dst.type == Type::kHalf && src.type == Type::kInt32 ? check.core.dequant_scale : 1;
   const Repeats repeats(check, lanes, std::max(BitsOf(dst.type), BitsOf(src.type)));
   const Strided to = repeats.Bind("dst", dst);
-  repeats.Map(to, repeats.Bind("src", src), {},
-              [&](void* d, const void* x, const void*, int64_t, int64_t count) {
-                if (scale == 1) return CastElements(mode, dst.type, d, src.type, x, count);
-                for (int64_t i = 0; i < count; ++i)
-                  static_cast<Half*>(d)[i] = Narrowed<Half>(static_cast<const int32_t*>(x)[i] * scale);
-              });
+  const Strided from = repeats.Bind("src", src);
+  if (check.core.watcher != nullptr) WatchLanes(check, repeats, to, from, {});
+  repeats.Map(to, from, {}, [&](void* d, const void* x, const void*, int64_t, int64_t count) {
+    if (scale == 1) return CastElements(mode, dst.type, d, src.type, x, count);
+    for (int64_t i = 0; i < count; ++i)
+      static_cast<Half*>(d)[i] = Narrowed<Half>(static_cast<const int32_t*>(x)[i] * scale);
+  });
 }
 
 Scalar CastScalar(RoundMode mode, Type to, Type from, Scalar value) {
@@ -111,9 +115,11 @@ void Compare(const Call& call, CMPMODE mode, const Lanes& lanes, const LocalView
                     " bytes, but the card compares multiples of 256");
     });
   }
-  uint8_t* result = check.Local("dst", bits, BytesForBits(repeats.end()));
+  const Touch result = check.Local("dst", bits, BytesForBits(repeats.end()));
   const Strided first = repeats.Bind("src0", a);
   const Strided second = repeats.Bind("src1", b);
+
+  if (check.core.watcher != nullptr) WatchCompare(check, repeats, result, first, second);
 
   std::array<RepeatBuffer, 3> buffers{};
   for (int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
@@ -123,7 +129,7 @@ void Compare(const Call& call, CMPMODE mode, const Lanes& lanes, const LocalView
     const uint8_t* found = buffers[2].data();
     CompareElements(mode, a.type, buffers[2].data(), buffers[0].data(),
                     b.view != nullptr ? buffers[1].data() : nullptr, scalar, active.end);
-    uint8_t* to = result + repeat * repeats.lanes() / 8;
+    uint8_t* to = result.data + repeat * repeats.lanes() / 8;
     const int64_t whole_bytes = active.dense ? active.end / 8 : 0;
     std::memcpy(to, found, whole_bytes);
     for (int64_t lane = 8 * whole_bytes; lane < active.end; ++lane) {
@@ -140,15 +146,17 @@ void Select(const Call& call, SELMODE mode, const Lanes& lanes, const Operand& d
   const bool reuses_bits = mode == SELMODE::VSEL_CMPMASK_SPR;
   const int64_t bytes = BytesForBits(reuses_bits ? std::min(repeats.end(), repeats.lanes()) : repeats.end());
   // A copy, because the bits often live in the buffer that is being written.
-  const uint8_t* source = check.Local("the mask tensor", bits, bytes);
+  const Touch source = check.Local("the mask tensor", bits, bytes);
   ThreadScratch scratch;
   auto* choices = scratch.Take<uint8_t>(bytes);
-  std::copy_n(source, bytes, choices);
+  std::copy_n(source.data, bytes, choices);
 
   const Strided to = repeats.Bind("dst", dst);
   const Strided first = repeats.Bind("src0", a);
   const int64_t size = BytesOf(dst.type);
-  repeats.Map(to, first, repeats.Bind("src1", b),
+  const Strided second = repeats.Bind("src1", b);
+  if (check.core.watcher != nullptr) WatchSelect(check, repeats, to, source, reuses_bits, first, second);
+  repeats.Map(to, first, second,
               [&](uint8_t* d, const uint8_t* x, const uint8_t* y, int64_t lane, int64_t count) {
                 const int64_t step = reuses_bits ? repeats.lanes() : count;
                 for (int64_t i = 0; i < count; i += step) {

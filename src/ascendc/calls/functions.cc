@@ -1,7 +1,7 @@
 // The element-wise functions of the high-level interface. Those without a vector form are computed in double.
 #include <cmath>
 
-#include "ascendc/calls/repeats.h"
+#include "ascendc/calls/lane_watch.h"
 #include "ascendc/kernels/kernels.h"
 #include "core/integer_math.h"
 
@@ -61,25 +61,25 @@ void ApplyFunction(const Call& call, Function function, int64_t count, const Ope
   const Repeats repeats(check, Count(count), BitsOf(dst.type));
   const Strided to = repeats.Bind("dst", dst);
   const Strided first = repeats.Bind(b.view != nullptr ? "src0" : "src", a);
-  repeats.Map(to, first, repeats.Bind("src1", b),
-              [&](void* d, const void* x, const void* y, int64_t, int64_t length) {
-                if (!integer_power && MapFunction(function, dst.type, d, x, length)) return;
-                const auto run = [&]<class T>() {
-                  const auto at = [&](const void* source, int64_t i) -> double {
-                    return source != nullptr ? static_cast<double>(Widened(static_cast<const T*>(source)[i]))
-                                             : scalar;
-                  };
-                  for (int64_t i = 0; i < length; ++i) {
-                    if constexpr (std::is_integral_v<T>) {
-                      static_cast<T*>(d)[i] =
-                          static_cast<T>(IntegerPower(static_cast<T>(at(x, i)), static_cast<T>(at(y, i))));
-                    } else {
-                      static_cast<T*>(d)[i] = Narrowed<T>(Evaluate(function, at(x, i), at(y, i), scalar));
-                    }
-                  }
-                };
-                integer_power ? run.template operator()<int32_t>() : VisitFloat(dst.type, run);
-              });
+  const Strided second = repeats.Bind("src1", b);
+  if (check.core.watcher != nullptr) WatchLanes(check, repeats, to, first, second);
+  repeats.Map(to, first, second, [&](void* d, const void* x, const void* y, int64_t, int64_t length) {
+    if (!integer_power && MapFunction(function, dst.type, d, x, length)) return;
+    const auto run = [&]<class T>() {
+      const auto at = [&](const void* source, int64_t i) -> double {
+        return source != nullptr ? static_cast<double>(Widened(static_cast<const T*>(source)[i])) : scalar;
+      };
+      for (int64_t i = 0; i < length; ++i) {
+        if constexpr (std::is_integral_v<T>) {
+          static_cast<T*>(d)[i] =
+              static_cast<T>(IntegerPower(static_cast<T>(at(x, i)), static_cast<T>(at(y, i))));
+        } else {
+          static_cast<T*>(d)[i] = Narrowed<T>(Evaluate(function, at(x, i), at(y, i), scalar));
+        }
+      }
+    };
+    integer_power ? run.template operator()<int32_t>() : VisitFloat(dst.type, run);
+  });
 }
 
 }  // namespace foothill::ascendc

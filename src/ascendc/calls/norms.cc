@@ -5,6 +5,7 @@
 #include "ascendc/batch_norm_rules.h"
 #include "ascendc/calls/repeats.h"
 #include "ascendc/kernels/kernels.h"
+#include "ascendc/watch/watch.h"
 #include "core/thread_scratch.h"
 
 namespace foothill::ascendc {
@@ -51,26 +52,19 @@ int64_t CheckedExtent(const Checker& check, const Rows& rows, Type type) {
   return rows.count * rows.pitch * BytesOf(type);
 }
 
-struct NamedRange {
-  const char* name;
-  const LocalView* view;
-  uint8_t* data;
-  int64_t bytes;
-};
-
 // BatchNorm's shapes are stated, so an operand that is too short is an error, not an over-read.
-NamedRange WholeOperand(const Checker& check, const char* name, const LocalView& view, int64_t bytes) {
+Touch WholeOperand(const Checker& check, const char* name, const LocalView& view, int64_t bytes) {
   check.Local(name, view, 1);
   const int64_t room = view.buffer_end - static_cast<int64_t>(check.UbOffset(view));
   if (bytes > room) {
     check.Fail(Rule::kShape, check.Describe(name, view), " has room for ", room,
                " bytes, but the tiling needs ", bytes);
   }
-  return {name, &view, check.Local(name, view, bytes), bytes};
+  return check.Local(name, view, bytes);
 }
 
-void RequireApart(const Checker& check, const NamedRange& written, std::initializer_list<NamedRange> others) {
-  for (const NamedRange& other : others) {
+void RequireApart(const Checker& check, const Touch& written, std::initializer_list<Touch> others) {
+  for (const Touch& other : others) {
     if (!Overlap(written.data, written.bytes, other.data, other.bytes)) continue;
     check.Fail(Rule::kOverlap, check.Describe(written.name, *written.view), " overlaps ",
                check.Describe(other.name, *other.view), ", but only output and inputX may share memory");
@@ -91,12 +85,12 @@ void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTi
 
   const int64_t batches = tiling.originalBLength;
   const int64_t columns = tiling.shLength;
-  const NamedRange input = WholeOperand(check, "inputX", *operands.input, batches * columns * size);
-  const NamedRange output = WholeOperand(check, "output", *operands.output, input.bytes);
-  const NamedRange mean = WholeOperand(check, "outputMean", *operands.mean, columns * size);
-  const NamedRange variance = WholeOperand(check, "outputVariance", *operands.variance, columns * size);
-  const NamedRange gamma = WholeOperand(check, "gamm", *operands.gamma, tiling.bLength * size);
-  const NamedRange beta = WholeOperand(check, "beta", *operands.beta, tiling.bLength * size);
+  const Touch input = WholeOperand(check, "inputX", *operands.input, batches * columns * size);
+  const Touch output = WholeOperand(check, "output", *operands.output, input.bytes);
+  const Touch mean = WholeOperand(check, "outputMean", *operands.mean, columns * size);
+  const Touch variance = WholeOperand(check, "outputVariance", *operands.variance, columns * size);
+  const Touch gamma = WholeOperand(check, "gamm", *operands.gamma, tiling.bLength * size);
+  const Touch beta = WholeOperand(check, "beta", *operands.beta, tiling.bLength * size);
   RequireApart(check, mean, {variance, input, output, gamma, beta});
   RequireApart(check, variance, {input, output, gamma, beta});
   RequireApart(check, output, {gamma, beta});
@@ -104,12 +98,13 @@ void BatchNorm(const Call& call, const NormOperands& operands, const BatchNormTi
     CheckTemporary(call, nullptr);
   } else {
     const int64_t least = BatchNormLeastTemporaryBytes(tiling);
-    const NamedRange temporary = WholeOperand(check, "sharedTmpBuffer", *operands.temporary, least);
+    const Touch temporary = WholeOperand(check, "sharedTmpBuffer", *operands.temporary, least);
     check.Require(operands.temporary->nibbles / 2 >= least, Rule::kShape, "sharedTmpBuffer has ",
                   operands.temporary->nibbles / 2, " bytes, but the tiling needs ", least);
     RequireApart(check, temporary, {input, output, mean, variance, gamma, beta});
   }
 
+  WatchVectorCall(check, {input, gamma, beta}, {output, mean, variance});
   ThreadScratch scratch;
   const FloatRow scales(scratch, batches);
   const FloatRow shifts(scratch, batches);
@@ -129,22 +124,32 @@ void RowNorm(const Call& call, const NormOperands& operands, const Rows& rows) {
   const Type type = operands.type;
   const int64_t size = BytesOf(type);
   const int64_t extent = CheckedExtent(check, rows, type);
-  const uint8_t* input = check.Local("the input", *operands.input, extent);
-  uint8_t* output = check.Local("the output", *operands.output, extent);
+  const bool centres = operands.mean != nullptr;
+  const auto optional = [&](const char* name, const LocalView* view, int64_t elements) {
+    return centres ? check.Local(name, *view, elements * size) : Touch();
+  };
+  const Touch input = check.Local("the input", *operands.input, extent)
+                          .InRows(rows.count, rows.length * size, rows.pitch * size);
+  const Touch output =
+      check.Local("the output", *operands.output, extent).InRows(rows.count, input.bytes, input.pitch);
+  const Touch scales = check.Local("gamma", *operands.gamma, rows.length * size);
+  const Touch means =
+      optional("the mean", operands.mean, rows.count).InRows(centres ? rows.count : 0, size, size);
+  const Touch variances =
+      optional("the variance", operands.variance, rows.count).InRows(means.rows, size, size);
+  const Touch shifts = optional("beta", operands.beta, rows.length);
+  WatchRows(check, {input, scales, shifts}, {output, means, variances});
 
   ThreadScratch scratch;
   const FloatRow row(scratch, rows.length);
   const FloatRow squares(scratch, rows.length);
   const FloatRow gamma(scratch, rows.length);
   const FloatRow beta(scratch, rows.length);
-  gamma.Load(type, check.Local("gamma", *operands.gamma, rows.length * size));
-  const bool centres = operands.mean != nullptr;
-  uint8_t* means = centres ? check.Local("the mean", *operands.mean, rows.count * size) : nullptr;
-  uint8_t* variances = centres ? check.Local("the variance", *operands.variance, rows.count * size) : nullptr;
-  if (centres) beta.Load(type, check.Local("beta", *operands.beta, rows.length * size));
+  gamma.Load(type, scales.data);
+  if (centres) beta.Load(type, shifts.data);
 
   for (int64_t i = 0; i < rows.count; ++i) {
-    row.Load(type, input + i * rows.pitch * size);
+    row.Load(type, input.data + i * rows.pitch * size);
     const float mean = centres ? row.Mean() : 0;
     if (centres) row.Apply(Op::kSub, mean);
     squares.Combine(Op::kMul, row, row);
@@ -153,10 +158,10 @@ void RowNorm(const Call& call, const NormOperands& operands, const Rows& rows) {
     row.Combine(Op::kMul, row, gamma);
     if (centres) {
       row.Combine(Op::kAdd, row, beta);
-      CastElements(kNearest, type, means + i * size, Type::kFloat, &mean, 1);
-      CastElements(kNearest, type, variances + i * size, Type::kFloat, &variance, 1);
+      CastElements(kNearest, type, means.data + i * size, Type::kFloat, &mean, 1);
+      CastElements(kNearest, type, variances.data + i * size, Type::kFloat, &variance, 1);
     }
-    row.Store(type, output + i * rows.pitch * size);
+    row.Store(type, output.data + i * rows.pitch * size);
   }
 }
 
@@ -165,10 +170,17 @@ void SoftMax(const Call& call, const Operand& dst, const Operand& sum, const Ope
   const Checker check(call);
   const int64_t pitch = rows.pitch * BytesOf(dst.type);
   const int64_t extent = CheckedExtent(check, rows, dst.type);
-  const uint8_t* input = check.Local("src", src, extent);
-  uint8_t* output = check.Local("dst", *dst.view, extent);
-  uint8_t* sums = sum.view != nullptr ? check.Local("sum", *sum.view, rows.count * kBlockBytes) : nullptr;
-  uint8_t* maxima = sum.view != nullptr ? check.Local("max", *max.view, rows.count * kBlockBytes) : nullptr;
+  const Touch input =
+      check.Local("src", src, extent).InRows(rows.count, rows.length * BytesOf(dst.type), pitch);
+  const Touch output = check.Local("dst", *dst.view, extent).InRows(rows.count, input.bytes, pitch);
+  const auto optional = [&](const char* name, const Operand& blocks) {
+    if (sum.view == nullptr) return Touch();
+    return check.Local(name, *blocks.view, rows.count * kBlockBytes)
+        .InRows(rows.count, kBlockBytes, kBlockBytes);
+  };
+  const Touch sums = optional("sum", sum);
+  const Touch maxima = optional("max", max);
+  WatchRows(check, {input}, {output, sums, maxima});
   const auto fill_block = [&](uint8_t* blocks, int64_t block, float value) {
     if (blocks == nullptr) return;
     MapElements(Op::kFill, sum.type, blocks + block * kBlockBytes, nullptr, nullptr,
@@ -178,15 +190,15 @@ void SoftMax(const Call& call, const Operand& dst, const Operand& sum, const Ope
   ThreadScratch scratch;
   const FloatRow row(scratch, rows.length);
   for (int64_t i = 0; i < rows.count; ++i) {
-    row.Load(dst.type, input + i * pitch);
+    row.Load(dst.type, input.data + i * pitch);
     const float largest = row.Reduce(Reduction::kMax);
     row.Apply(Op::kSub, largest);
     row.Apply(Op::kExp);
     const float total = row.Reduce(Reduction::kSum);
     row.Apply(Op::kDiv, total);
-    row.Store(dst.type, output + i * pitch);
-    fill_block(sums, i, total);
-    fill_block(maxima, i, largest);
+    row.Store(dst.type, output.data + i * pitch);
+    fill_block(sums.data, i, total);
+    fill_block(maxima.data, i, largest);
   }
 }
 

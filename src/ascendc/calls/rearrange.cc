@@ -2,7 +2,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "ascendc/calls/repeats.h"
+#include "ascendc/calls/lane_watch.h"
 #include "ascendc/kernels/kernels.h"
 #include "core/thread_scratch.h"
 
@@ -55,12 +55,15 @@ uint64_t GatherMask(const Call& call, const LocalView& dst, const Operand& src, 
   check.RequireRange("mask", lanes, 0, kUbBytes);
 
   Strided source{nullptr, 8 * size, src.block_stride * kBlockBytes, src.repeat_stride * kBlockBytes};
-  source.data = check.Local("src", *src.view, RoundUpToBlock(source.OffsetOf(repeats - 1, lanes - 1) + size));
+  const Touch whole =
+      check.Local("src", *src.view, RoundUpToBlock(source.OffsetOf(repeats - 1, lanes - 1) + size));
+  source.data = whole.data;
   const int64_t pattern_pitch = pattern.repeat_stride * kBlockBytes;
-  const uint8_t* bits =
+  const Touch choices =
       pattern.bits == nullptr
-          ? nullptr
+          ? Touch()
           : check.Local("the pattern", *pattern.bits, (repeats - 1) * pattern_pitch + BytesForBits(lanes));
+  const uint8_t* bits = choices.data;
   ThreadScratch scratch;
   auto* packed = scratch.Take<uint8_t>(kUbBytes + (lanes + 1) * size);
   int64_t found = 0;
@@ -73,7 +76,10 @@ uint64_t GatherMask(const Call& call, const LocalView& dst, const Operand& src, 
       }
     }
   });
-  std::memcpy(check.Local("dst", dst, found * size), packed, found * size);
+  const Touch to = check.Local("dst", dst, found * size);
+  const int64_t first_run = src.block_stride == 1 ? lanes * size : std::min(lanes * size, kBlockBytes);
+  WatchVectorCall(check, {whole.InRows(repeats, first_run, source.repeat_bytes), choices}, {to});
+  std::memcpy(to.data, packed, found * size);
   return found;
 }
 
@@ -83,8 +89,10 @@ void Gather(const Call& call, const Lanes& lanes, const Operand& dst, const Loca
   RequireWholeBytes(check, dst.type);
   const Repeats repeats(check, lanes, BitsOf(dst.type));
   const Strided to = repeats.Bind("dst", dst);
-  const uint8_t* table = check.Local("the offsets", offsets, repeats.end() * 4);
+  const Touch table = check.Local("the offsets", offsets, repeats.end() * 4);
   check.Local("src", src, std::min<int64_t>(repeats.count(), 1));
+  // Which blocks it reads is known only afterwards.
+  UbBlocks blocks;
   RepeatBuffer buffer;
   VisitWidth(dst.type, [&]<class T>() {
     for (int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
@@ -93,15 +101,17 @@ void Gather(const Call& call, const Lanes& lanes, const Operand& dst, const Loca
         if (!active.Has(lane)) continue;
         const int64_t position = repeat * repeats.lanes() + lane;
         // The card adds in 32 bits, so an offset may stand for a negative one.
-        const int64_t offset = static_cast<int32_t>(base + ElementAt(table, position, 4).bits);
+        const int64_t offset = static_cast<int32_t>(base + ElementAt(table.data, position, 4).bits);
         check.Require(offset % sizeof(T) == 0, Rule::kAlignment, "offset ", position, " is ", offset,
                       " with the base, but offsets count bytes and must be multiples of ", sizeof(T));
-        std::memcpy(buffer.data() + lane * sizeof(T), check.LocalBytes("src", src, offset, sizeof(T)),
-                    sizeof(T));
+        uint8_t* element = check.LocalBytes("src", src, offset, sizeof(T));
+        std::memcpy(buffer.data() + lane * sizeof(T), element, sizeof(T));
+        if (check.core.watcher != nullptr) blocks.Add((element - check.core.ub()) / kBlockBytes);
       }
       StoreRepeat(to, repeat, active, buffer.data());
     }
   });
+  if (check.core.watcher != nullptr) WatchGather(check, repeats, to, table, src, blocks);
 }
 
 void BroadcastToBlocks(const Call& call, const Operand& dst, const LocalView& src, int64_t repeats) {
@@ -111,10 +121,16 @@ void BroadcastToBlocks(const Call& call, const Operand& dst, const LocalView& sr
   if (repeats == 0) return;
   constexpr int64_t kBlocks = kRepeatBytes / kBlockBytes;
   const int64_t size = BytesOf(dst.type);
-  const uint8_t* from = check.Local("src", src, repeats * kBlocks * size);
+  const Touch source = check.Local("src", src, repeats * kBlocks * size);
+  const uint8_t* from = source.data;
   uint8_t* to =
-      check.Local("dst", *dst.view,
-                  ((repeats - 1) * dst.repeat_stride + (kBlocks - 1) * dst.block_stride + 1) * kBlockBytes);
+      check
+          .Local("dst", *dst.view,
+                 ((repeats - 1) * dst.repeat_stride + (kBlocks - 1) * dst.block_stride + 1) * kBlockBytes)
+          .data;
+  WatchVectorCall(check, {source},
+                  {{"dst", dst.view, to, kBlockBytes, repeats, dst.repeat_stride * kBlockBytes, UINT8_MAX,
+                    UINT8_MAX, static_cast<int32_t>(dst.block_stride * kBlockBytes)}});
   for (int64_t repeat = 0; repeat < repeats; ++repeat) {
     RepeatBuffer values;
     std::memcpy(values.data(), from + repeat * kBlocks * size, kBlocks * size);
@@ -141,9 +157,11 @@ void Broadcast(const Call& call, const Operand& dst, const LocalView& src, const
   const int64_t columns = dst_shape[dims - 1];
   const int64_t src_rows = dims == 2 ? src_shape[0] : 1;
   const int64_t src_columns = src_shape[dims - 1];
-  uint8_t* to = check.Local("dst", *dst.view, rows * columns * size);
-  const uint8_t* source = check.Local("src", src, src_rows * src_columns * size);
-  const std::vector<uint8_t> from(source, source + src_rows * src_columns * size);
+  const Touch result = check.Local("dst", *dst.view, rows * columns * size);
+  const Touch source = check.Local("src", src, src_rows * src_columns * size);
+  WatchVectorCall(check, {source}, {result});
+  const std::vector<uint8_t> from(source.data, source.data + source.bytes);
+  uint8_t* to = result.data;
   for (int64_t row = 0; row < rows && columns > 0; ++row, to += columns * size) {
     const int64_t first = src_rows == 1 ? 0 : row * src_columns;
     if (src_columns == columns) {
@@ -161,18 +179,20 @@ void SortGroups(const Call& call, const LocalView& dst, const Operand& scores, c
   check.RequireRange("repeatTimes", repeats, 0, kMostRepeats);
   const int64_t count = repeats * kSortGroup;
   const int64_t size = BytesOf(scores.type);
-  const uint8_t* score = check.Local("the scores", *scores.view, count * size);
-  const uint8_t* index = check.Local("the indices", indices, count * 4);
-  uint8_t* to = check.Local("dst", dst, count * sizeof(Record));
+  const Touch score = check.Local("the scores", *scores.view, count * size);
+  const Touch index = check.Local("the indices", indices, count * 4);
+  const Touch to = check.Local("dst", dst, count * sizeof(Record));
+  WatchVectorCall(check, {score, index}, {to});
   std::vector<Record> records(count);
   for (int64_t i = 0; i < count; ++i) {
-    records[i] = {ValueOf<uint32_t>(ElementAt(score, i, size)), ValueOf<uint32_t>(ElementAt(index, i, 4))};
+    records[i] = {ValueOf<uint32_t>(ElementAt(score.data, i, size)),
+                  ValueOf<uint32_t>(ElementAt(index.data, i, 4))};
   }
   const int64_t group = as_one_group ? count : kSortGroup;
   for (auto first = records.begin(); first != records.end(); first += group) {
     std::stable_sort(first, first + group, ComesBefore{scores.type});
   }
-  std::copy_n(reinterpret_cast<const uint8_t*>(records.data()), count * sizeof(Record), to);
+  std::copy_n(reinterpret_cast<const uint8_t*>(records.data()), count * sizeof(Record), to.data);
 }
 
 void MergeSorted(const Call& call, Type type, const LocalView& dst, const MergeLists& merge) {
@@ -192,11 +212,14 @@ void MergeSorted(const Call& call, Type type, const LocalView& dst, const MergeL
   for (int64_t repeat = 0; repeat < merge.repeats; ++repeat) {
     const int64_t offset = repeat * total * kSize;
     std::array<const Record*, 4> from = {};
+    std::array<Touch, 4> read;
     for (int list = 0; list < lists; ++list) {
       check.Require(check.UbOffset(*merge.lists[list]) % kSize == 0, Rule::kAlignment, kNames[list],
                     " must start on an 8-byte record");
-      from[list] = reinterpret_cast<const Record*>(
-          check.LocalBytes(kNames[list], *merge.lists[list], offset, merge.lengths[list] * kSize));
+      const int64_t bytes = merge.lengths[list] * kSize;
+      read[list] = {kNames[list], merge.lists[list],
+                    check.LocalBytes(kNames[list], *merge.lists[list], offset, bytes), bytes};
+      from[list] = reinterpret_cast<const Record*>(read[list].data);
     }
     std::array<uint16_t, 4>& taken = check.core.merged_counts;
     taken = {};
@@ -211,8 +234,9 @@ void MergeSorted(const Call& call, Type type, const LocalView& dst, const MergeL
       if (merge.stop_when_exhausted && taken[best] == merge.lengths[best]) break;
     }
     const int64_t bytes = std::ssize(merged) * kSize;
-    std::copy_n(reinterpret_cast<const uint8_t*>(merged.data()), bytes,
-                check.Local("dst", dst, offset + bytes) + offset);
+    const Touch to{"dst", &dst, check.Local("dst", dst, offset + bytes).data + offset, bytes};
+    WatchVectorCall(check, {read[0], read[1], read[2], read[3]}, {to});
+    std::copy_n(reinterpret_cast<const uint8_t*>(merged.data()), bytes, to.data);
   }
 }
 
@@ -225,10 +249,13 @@ void ExtractRecords(const Call& call, const Operand& scores, const LocalView& in
   check.RequireRange("repeatTimes", repeats, 0, kMostRepeats);
   const int64_t count = repeats * kSortGroup;
   const int64_t size = BytesOf(scores.type);
-  const auto* source =
-      reinterpret_cast<const Record*>(check.Local("the records", records, count * sizeof(Record)));
-  uint8_t* score = check.Local("the scores", *scores.view, count * size);
-  uint8_t* index = check.Local("the indices", indices, count * 4);
+  const Touch from = check.Local("the records", records, count * sizeof(Record));
+  const Touch to_scores = check.Local("the scores", *scores.view, count * size);
+  const Touch to_indices = check.Local("the indices", indices, count * 4);
+  WatchVectorCall(check, {from}, {to_scores, to_indices});
+  const auto* source = reinterpret_cast<const Record*>(from.data);
+  uint8_t* score = to_scores.data;
+  uint8_t* index = to_indices.data;
   for (const Record& record : std::vector<Record>(source, source + count)) {
     score = std::copy_n(reinterpret_cast<const uint8_t*>(&record.score), size, score);
     index = std::copy_n(reinterpret_cast<const uint8_t*>(&record.index), 4, index);

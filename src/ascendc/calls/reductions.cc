@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "ascendc/calls/repeats.h"
+#include "ascendc/calls/lane_watch.h"
 #include "ascendc/kernels/kernels.h"
 #include "core/thread_scratch.h"
 
@@ -47,9 +47,10 @@ void ReduceAll(const Call& call, Reduction reduction, const Lanes& lanes, const 
   // These calls split long work themselves, so repeatTimes is not limited to a byte.
   const Repeats repeats(check, lanes, 8 * size, kUbBytes / kBlockBytes);
   const Strided source = repeats.Bind("src", src);
-  uint8_t* result = check.LocalResult("dst", dst, with_index ? 2 * size : size);
+  const Touch result = check.LocalResult("dst", dst, with_index ? 2 * size : size);
   check.LocalResult("the work tensor", work, 1);
   if (repeats.count() == 0 && reduction != Reduction::kSum) return;
+  if (check.core.watcher != nullptr) WatchReduction(check, repeats, result, source);
 
   const uint8_t* values = source.data;
   int64_t count = repeats.end();
@@ -71,9 +72,9 @@ void ReduceAll(const Call& call, Reduction reduction, const Lanes& lanes, const 
     const int64_t position = FindFirst(src.type, values, count, value);
     const int64_t index =
         source.OffsetOf(position / per_repeat, LaneAt(repeats[0], position % per_repeat)) / size;
-    std::memcpy(result + size, &index, size);
+    std::memcpy(result.data + size, &index, size);
   }
-  std::memcpy(result, &value.bits, size);
+  std::memcpy(result.data, &value.bits, size);
 }
 
 void ReduceGroups(const Call& call, Reduction reduction, ReduceGroup group, ReduceOrder order,
@@ -97,15 +98,20 @@ void ReduceGroups(const Call& call, Reduction reduction, ReduceGroup group, Redu
     return repeat * pitch + (repeats[repeat].end + length - 1) / length * result_bytes;
   };
   const int64_t last = repeats.count() - 1;
-  uint8_t* results =
+  const Touch results =
       check.LocalResult("dst", dst, std::max(extent(last), extent(std::max<int64_t>(last - 1, 0))));
+  if (check.core.watcher != nullptr) {
+    // In counter mode the last repeat may have fewer results, and the rows must not reach past them.
+    const Touch rows = results.InRows(repeats.count(), extent(last) - last * pitch, pitch);
+    WatchGroupReduction(check, repeats, rows, result_bytes, source, length);
+  }
 
   RepeatBuffer loaded;
   RepeatBuffer packed;
   for (int64_t repeat = 0; repeat <= last; ++repeat) {
     const LaneSet& active = repeats[repeat];
     LoadRepeat(loaded, source, repeat, active);
-    uint8_t* result = results + repeat * pitch;
+    uint8_t* result = results.data + repeat * pitch;
     const int64_t whole = active.dense && order == ReduceOrder::ORDER_ONLY_VALUE ? active.end / length : 0;
     ReduceRows(reduction, src.type, result, loaded.data(), {whole, length, length});
     for (int64_t begin = whole * length; begin < active.end; begin += length) {
@@ -132,9 +138,13 @@ void ReduceAxis(const Call& call, Reduction reduction, const LocalView& dst, con
   check.RequireRange("the number of rows", rows.count, 1, kUbBytes);
   check.RequireRange("the length of a row", rows.length, 1, rows.pitch);
   const int64_t size = BytesOf(src.type);
-  const uint8_t* from = check.Local("src", *src.view, ((rows.count - 1) * rows.pitch + rows.length) * size);
+  const Touch source = check.Local("src", *src.view, ((rows.count - 1) * rows.pitch + rows.length) * size);
   const int64_t count = across_rows ? rows.length : rows.count;
-  uint8_t* to = check.LocalResult("dst", dst, count * size);
+  const Touch to = check.LocalResult("dst", dst, count * size);
+  const Touch used = source.InRows(rows.count, rows.length * size, rows.pitch * size);
+  across_rows ? WatchVectorCall(check, {used}, {to})
+              : WatchRows(check, {used}, {to.InRows(count, size, size)});
+  const uint8_t* from = source.data;
 
   ThreadScratch scratch;
   auto* results = scratch.Take<uint8_t>(count * size);
@@ -151,7 +161,7 @@ void ReduceAxis(const Call& call, Reduction reduction, const LocalView& dst, con
   } else {
     ReduceRows(reduction, src.type, results, from, rows);
   }
-  std::memcpy(to, results, count * size);
+  std::memcpy(to.data, results, count * size);
 }
 
 }  // namespace foothill::ascendc

@@ -99,8 +99,7 @@ Repeats::Repeats(const Checker& check, const Lanes& lanes, int64_t widest_bits, 
 }
 
 Strided Repeats::BindStrides(const char* name, const Operand& operand) const {
-  Strided bound;
-
+  Strided bound{.name = name, .view = operand.view};
   bound.bits = BitsOf(operand.type);
   const int64_t dense_repeat_bytes = lanes_ * bound.bits / 8;
   if (count_ > 0) {
@@ -115,8 +114,23 @@ Strided Repeats::BindStrides(const char* name, const Operand& operand) const {
     bound.contiguous =
         !has_gaps() && operand.block_stride == 1 && (count_ == 1 || bound.repeat_bytes == dense_repeat_bytes);
   }
-  bound.data = check_.Local(name, *operand.view, bound.extent);
+  bound.data = check_.Local(name, *operand.view, bound.extent).data;
   return bound;
+}
+
+Touch Repeats::BlocksOf(const Strided& operand) const {
+  const int64_t in_block = 8 * kBlockBytes / operand.bits;
+  const auto blocks_of = [&](const LaneSet& lanes) {
+    uint8_t blocks = 0;
+    for (int64_t lane = 0, block = 0; lane < lanes.end; lane += in_block, ++block) {
+      if (lanes.dense || (lanes.bits[lane / 64] >> lane % 64 & FirstBits(in_block)) != 0)
+        blocks |= 1 << block;
+    }
+    return blocks;
+  };
+  return {operand.name,      operand.view,     operand.data,
+          kBlockBytes,       count_,           operand.repeat_bytes,
+          blocks_of(usual_), blocks_of(last_), static_cast<int32_t>(operand.block_bytes)};
 }
 
 void Repeats::Map(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const {

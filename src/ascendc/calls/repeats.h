@@ -30,6 +30,8 @@ struct Strided {
   int64_t repeat_bytes = kRepeatBytes;
   int64_t extent = 0;
   bool contiguous = true;  // The active lanes of all repeats are one run of memory.
+  const char* name = nullptr;
+  const LocalView* view = nullptr;
 
   int64_t OffsetOf(int64_t repeat, int64_t lane) const {
     const int64_t byte = lane * bits / 8;
@@ -64,7 +66,20 @@ class Repeats {
     if (!count_form_) return BindStrides(name, operand);
     const int64_t bits = BitsOf(operand.type);
     const int64_t extent = BytesForBits(end() * bits);
-    return {check_.Local(name, *operand.view, extent), bits, kBlockBytes, lanes_ * bits >> 3, extent};
+    return {check_.Local(name, *operand.view, extent).data,
+            bits,
+            kBlockBytes,
+            lanes_ * bits >> 3,
+            extent,
+            true,
+            name,
+            operand.view};
+  }
+
+  // The blocks that hold active lanes.
+  Touch TouchOf(const Strided& operand) const {
+    return operand.contiguous ? Touch{operand.name, operand.view, operand.data, operand.extent}
+                              : BlocksOf(operand);
   }
 
   // Receives dense runs; `first` numbers the run's first lane as end() does.
@@ -75,6 +90,8 @@ class Repeats {
 
  private:
   Strided BindStrides(const char* name, const Operand& operand) const;
+
+  Touch BlocksOf(const Strided& operand) const;
 
   const Checker& check_;
   int64_t lanes_;

@@ -3,14 +3,17 @@
 #include <chrono>
 
 #include "ascendc/machine/checker.h"
-#include "ascendc/machine/pipes.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
 
 Core& CoreFor(const char* name) { return Checker({name, CallSite::Here("", 0)}).core; }
 
-std::string NameOfEvent(int event) { return Concat(NameOfPipe(event / 8), "_", NameOfPipe(event % 8)); }
+auto FindFlag(Watcher& watcher, int event, int64_t id) {
+  return std::ranges::find_if(
+      watcher.raised_flags, [&](const Watcher::Flag& flag) { return flag.event == event && flag.id == id; });
+}
 
 void RequireEvent(const Checker& check, int event, int64_t id) {
   check.RequireRange("the event", event, 0, Core::kEventKinds - 1);
@@ -55,10 +58,30 @@ int64_t SystemCycle() {
   return std::chrono::steady_clock::now().time_since_epoch() / std::chrono::nanoseconds(20);
 }
 
+void PipeBarrier(const Call& call, pipe_t pipe) {
+  if (Core::Current() == nullptr || Core::Current()->watcher == nullptr) return;
+  const Checker check(call);
+  check.RequireRange("the pipe", pipe, 0, PIPE_ALL);
+  if (pipe == PIPE_S)
+    check.Warn(Rule::kEvent, [] { return "the card has no barrier for PIPE_S, and faults on it"; });
+  check.core.watcher->pipeline.Order(pipe, pipe);
+}
+
 void SetFlag(const Call& call, int event, int64_t id) {
   const Checker check(call);
   RequireEvent(check, event, id);
   ++check.core.raised_flags[event][id];
+  Watcher* watcher = check.core.watcher;
+  if (watcher == nullptr) return;
+  const Watcher::Flag flag{event, id, call, watcher->pipeline.Release(event / 8)};
+  const auto earlier = FindFlag(*watcher, event, id);
+  if (earlier == watcher->raised_flags.end()) return watcher->raised_flags.push_back(flag);
+  check.Warn(Rule::kEvent, [&] {
+    return Concat("event ", NameOfEvent(event), " with id ", id, " is still up from ",
+                  DescribeCall(earlier->set_by),
+                  ", and a flag is one bit, so a signal may be lost; wait for the first, or use another id");
+  });
+  *earlier = flag;
 }
 
 void WaitFlag(const Call& call, int event, int64_t id) {
@@ -67,6 +90,14 @@ void WaitFlag(const Call& call, int event, int64_t id) {
   uint32_t& raised = check.core.raised_flags[event][id];
   if (raised > 0) {
     --raised;
+    Watcher* watcher = check.core.watcher;
+    if (watcher == nullptr) return;
+    const auto flag = FindFlag(*watcher, event, id);
+    if (flag == watcher->raised_flags.end()) return;
+    watcher->pipeline.Acquire(event % 8, flag->signal);
+    if (raised > 0) return;
+    *flag = watcher->raised_flags.back();
+    watcher->raised_flags.pop_back();
   } else if (check.core.launch.check_level != CheckLevel::kOff) {
     check.Fail(Rule::kEvent, "no SetFlag has raised event ", NameOfEvent(event), " with id ", id,
                ", so the card would wait for ever");

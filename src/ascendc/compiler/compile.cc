@@ -22,6 +22,9 @@ struct Plan {
       i += parts.size() - 1;
       const auto add_to = [&](Words& step) { step.insert(step.end(), parts.begin(), parts.end()); };
       const std::string extension = argument.starts_with('-') ? "" : fs::path(argument).extension().string();
+      if (argument.starts_with("--cce-auto-sync"))
+        preprocess.emplace_back(argument.ends_with("=off") ? "-DFOOTHILL_NO_AUTO_SYNC"
+                                                           : "-UFOOTHILL_NO_AUTO_SYNC");
       if (argument.starts_with("-x") || IsDeviceOption(argument)) continue;
       if (IsOneOf(extension, {".cpp", ".cc", ".cxx", ".asc", ".cce"})) sources.push_back(compile.size());
       const bool is_input =

@@ -2,9 +2,10 @@
 #include <cstring>
 
 #include "ascendc/calls/repeats.h"
-#include "ascendc/cube/matrices.h"
+#include "ascendc/cube/sums.h"
 #include "ascendc/detail/cube_engine.h"
 #include "ascendc/kernels/kernels.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -31,6 +32,23 @@ void Transpose(uint8_t* first, uint8_t* second, const uint8_t* source) {
   if constexpr (sizeof(to) > kFractalBytes) std::memcpy(second, &to[to.size() / 2], kFractalBytes);
 }
 
+void WatchFractals(const Checker& check, const Touch& target, int64_t strips, const NdToNz& shape,
+                   const Touch& source) {
+  const bool from_gm = source.view == nullptr;
+  const pipe_t pipe = from_gm                                          ? PIPE_MTE2
+                      : MemoryOf(target.view->position) == Memory::kUb ? PIPE_V
+                                                                       : PIPE_MTE3;
+  const int64_t strip_bytes = shape.dst_strip_stride * kBlockBytes;
+  if (shape.dst_row_stride == 1)
+    return WatchResult(check, pipe, target.InRows(strips, shape.rows * kBlockBytes, strip_bytes), source);
+  for (int64_t strip = 0; strip < strips; ++strip) {
+    WatchResult(check, pipe,
+                {target.name, target.view, target.data + strip * strip_bytes, kBlockBytes, shape.rows,
+                 shape.dst_row_stride * kBlockBytes},
+                strip == 0 ? source : Touch());
+  }
+}
+
 }  // namespace
 
 void CopyToFractals(const Call& call, const LocalView& dst, CopyEnd src, Type type, const NdToNz& shape) {
@@ -44,10 +62,13 @@ void CopyToFractals(const Call& call, const LocalView& dst, CopyEnd src, Type ty
   const int64_t strips = DivideRoundingUp(row_bytes, kBlockBytes);
   const int64_t blocks = (strips - 1) * shape.dst_strip_stride + (shape.rows - 1) * shape.dst_row_stride + 1;
   for (int64_t matrix = 0; matrix < shape.matrices; ++matrix) {
-    uint8_t* to = check.OnChip("dst", dst, matrix * shape.dst_matrix_stride * size, blocks * kBlockBytes);
+    const Touch target =
+        check.OnChip("dst", dst, matrix * shape.dst_matrix_stride * size, blocks * kBlockBytes);
+    uint8_t* to = target.data;
     const int64_t first = matrix * shape.src_matrix_stride;
     const Part part{{0, shape.rows}, {first, first + shape.columns}};
     const CheckedMatrix source(call, "src", src, MatrixLayout::Nd(type, shape.src_pitch), part, Use::kRead);
+    if (check.core.is_watched()) WatchFractals(check, target, strips, shape, source.touch());
     Staging unused;
     const auto* from = static_cast<const uint8_t*>(source.Read(part, unused).data);
     for (int64_t row = 0; row < shape.rows; ++row, from += shape.src_pitch * size) {
@@ -70,11 +91,11 @@ void WidenBias(const Call& call, const Operand& dst, const Operand& src, const C
   RequireFloatType(check, src.type);
   const int64_t bytes = shape.length * kBiasBlockBytes;
   for (int64_t piece = 0; piece < shape.pieces; ++piece) {
-    const uint8_t* from =
-        check.OnChip("src", *src.view, piece * (bytes + shape.src_gap * kBlockBytes), bytes);
-    uint8_t* to =
+    const Touch from = check.OnChip("src", *src.view, piece * (bytes + shape.src_gap * kBlockBytes), bytes);
+    const Touch to =
         check.OnChip("dst", *dst.view, piece * (2 * bytes + shape.dst_gap * kBlockBytes), 2 * bytes);
-    CastElements(AscendC::RoundMode::CAST_NONE, dst.type, to, src.type, from, bytes / 2);
+    WatchResult(check, PIPE_MTE1, to, from);
+    CastElements(AscendC::RoundMode::CAST_NONE, dst.type, to.data, src.type, from.data, bytes / 2);
   }
 }
 
@@ -84,9 +105,11 @@ void FillCubeBuffer(const Call& call, const Operand& dst, const CopyShape& shape
   check.RequireIn("dst", *dst.view, {Memory::kL1, Memory::kL0A, Memory::kL0B});
   const int64_t unit = TraitsOf(MemoryOf(dst.view->position)).alignment;
   for (int64_t piece = 0; piece < shape.pieces; ++piece) {
-    uint8_t* to =
+    const Touch to =
         check.OnChip("dst", *dst.view, piece * (shape.length + shape.dst_gap) * unit, shape.length * unit);
-    MapElements(Op::kFill, dst.type, to, nullptr, nullptr, value, shape.length * unit / BytesOf(dst.type));
+    WatchResult(check, unit == kBlockBytes ? PIPE_MTE2 : PIPE_MTE1, to);
+    MapElements(Op::kFill, dst.type, to.data, nullptr, nullptr, value,
+                shape.length * unit / BytesOf(dst.type));
   }
 }
 
@@ -109,21 +132,19 @@ void LoadFractals(const Call& call, const LocalView& dst, CopyEnd src, Type type
   for (int64_t i = 0; i < load.repeats; ++i) {
     const int64_t offset = (load.first + (load.descends ? -i : i) * load.src_stride) * bytes;
     const int64_t place = i * (1 + load.dst_gap) * kFractalBytes;
-    uint8_t* to = check.OnChip("dst", dst, place, kFractalBytes);
-    if (src.global != nullptr) {
-      const uint8_t* from = check.AccessGlobal("src", *src.global, offset, bytes, false);
-      std::memcpy(to, from, check.Existing(from, bytes));
-      continue;
-    }
-    const uint8_t* from = check.OnChip("src", *src.local, offset, bytes);
+    const Touch to = check.OnChip("dst", dst, place, kFractalBytes);
+    const Touch from = src.global != nullptr ? check.AccessGlobal("src", *src.global, offset, bytes, false)
+                                             : check.OnChip("src", *src.local, offset, bytes);
+    if (check.core.is_watched()) WatchResult(check, src.global != nullptr ? PIPE_MTE2 : PIPE_MTE1, to, from);
     if (!load.transposes) {
-      std::memcpy(to, from, bytes);
+      std::memcpy(to.data, from.data, src.global != nullptr ? check.Existing(from.data, bytes) : bytes);
     } else if (fractals == 1) {
-      Transpose<uint16_t>(to, nullptr, from);
+      Transpose<uint16_t>(to.data, nullptr, from.data);
     } else {
-      uint8_t* second =
+      const Touch second =
           check.OnChip("dst", dst, place + (1 + load.dst_fractal_gap) * kFractalBytes, kFractalBytes);
-      (bits == 8 ? Transpose<uint8_t> : Transpose<uint32_t>)(to, second, from);
+      WatchResult(check, PIPE_MTE1, second, from);
+      (bits == 8 ? Transpose<uint8_t> : Transpose<uint32_t>)(to.data, second.data, from.data);
     }
   }
 }

@@ -1,5 +1,6 @@
 // The members of the Matmul object.
 #include "ascendc/cube/matmul_state.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -167,6 +168,11 @@ void DeliverProduct(const Call& call, const void* object, const Delivery& delive
   StateOf(check, object).DeliverProduct(check, delivery);
 }
 
-void EndMatmul(const Call& call, const void* object) { StateOf(Checker(call), object).Restart(); }
+void AwaitMatmul(const Call& call) { OrderAllPipes(Checker(call).core); }
+
+void EndMatmul(const Call& call, const void* object) {
+  AwaitMatmul(call);
+  StateOf(Checker(call), object).Restart();
+}
 
 }  // namespace foothill::ascendc

@@ -1,6 +1,7 @@
 #include "ascendc/cube/matmul_state.h"
 
 #include "ascendc/cube_tiling_rules.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -9,6 +10,12 @@ namespace {
 // little.
 constexpr int64_t kRowsInPiece = 264;
 constexpr int64_t kColumnsInPiece = 512;
+
+// A result that the call does not wait for arrives later: in UB like a copy, and in GM from the cube core.
+pipe_t PipeOf(const Delivery& delivery, const MatmulSpec& spec) {
+  if (delivery.is_awaited || !spec.is_served) return PIPE_ALL;
+  return delivery.dst.local != nullptr ? PIPE_MTE2 : PIPE_FIX;
+}
 
 }  // namespace
 
@@ -131,11 +138,13 @@ void MatmulState::WriteTile(const Checker& check, const Delivery& delivery, cons
                             int64_t first) const {
   const Sums& sums = product.is_scaled() ? scaled_sums_ : sums_;
   const Atomic mode = AtomicOf(check, delivery);
+  const pipe_t pipe = PipeOf(delivery, product.spec);
+  OrderAllPipes(check.core);
   if (!delivery.is_sequential)
-    return Deliver(check.call, "C", delivery.dst, product.LayoutOfC(check), tile, sums, mode);
+    return Deliver(check.call, "C", delivery.dst, product.LayoutOfC(check), tile, sums, mode, pipe);
   MatrixLayout layout = product.LayoutOfTile(tile);
   layout.origin = first;
-  Deliver(check.call, "C", delivery.dst, layout, {{0, sums.rows()}, {0, sums.columns()}}, sums, mode);
+  Deliver(check.call, "C", delivery.dst, layout, {{0, sums.rows()}, {0, sums.columns()}}, sums, mode, pipe);
 }
 
 void MatmulState::WriteOnce(const Checker& check, CopyEnd dst, FunctionRef<void()> write) const {
@@ -163,10 +172,11 @@ void MatmulState::DeliverTile(const Checker& check, const Delivery& delivery) {
   is_delivered_ = true;
 }
 
-void MatmulState::WriteInLargePieces(const Checker& check, CopyEnd dst) const {
+void MatmulState::WriteInLargePieces(const Checker& check, const Delivery& delivery) const {
   const Product::Checked checked = product.Check(check, product.Whole());
-  const CheckedMatrix c(check.call, "C", dst, product.LayoutOfC(check), product.Whole(),
+  const CheckedMatrix c(check.call, "C", delivery.dst, product.LayoutOfC(check), product.Whole(),
                         CheckedMatrix::Use::kWrite);
+  WatchResult(check, PipeOf(delivery, product.spec), c.touch());
   const Partition down = Partition::AtMost(product.m, kRowsInPiece, 24);
   const Partition across = Partition::AtMost(product.n, kColumnsInPiece, 32);
   const auto run = [&](int64_t piece) {
@@ -187,7 +197,7 @@ void MatmulState::DeliverProduct(const Checker& check, const Delivery& delivery)
   Restart();
   WriteOnce(check, delivery.dst, [&] {
     if (AtomicOf(check, delivery) == Atomic::kNone && !delivery.is_sequential)
-      return WriteInLargePieces(check, delivery.dst);
+      return WriteInLargePieces(check, delivery);
     for (int64_t first = 0; ComputeNextTile(check, false, false) && tile_;) {
       WriteTile(check, delivery, *tile_, first);
       first += product.LayoutOfTile(*tile_).ElementsFor(*tile_);

@@ -26,7 +26,7 @@ class MatmulState {
   Atomic AtomicOf(const Checker& check, const Delivery& delivery) const;
   // `first` is where a tile that is written by itself starts, in elements.
   void WriteTile(const Checker& check, const Delivery& delivery, const Part& tile, int64_t first) const;
-  void WriteInLargePieces(const Checker& check, CopyEnd dst) const;
+  void WriteInLargePieces(const Checker& check, const Delivery& delivery) const;
   // Calls `write`, or if the group's vector cores share the product, has one of them do so.
   void WriteOnce(const Checker& check, CopyEnd dst, FunctionRef<void()> write) const;
 

@@ -32,19 +32,33 @@ CheckedMatrix::CheckedMatrix(const Call& call, const char* name, CopyEnd tensor,
 
   const Checker check(call);
   if (tensor.local != nullptr) {
-    first_ = check.OnChip(name, *tensor.local, first_byte_, bytes_, alignment);
+    first_ = check.OnChip(name, *tensor.local, first_byte_, bytes_, alignment).data;
+    touch_ = TouchOf(name, tensor.local, part);
     return;
   }
   check.Require(reinterpret_cast<uintptr_t>(tensor.global->data) % BytesOf(layout.type) == 0,
                 Rule::kAlignment, name, " does not start on a boundary of ", NameOf(layout.type), " in GM");
   first_ = use == Use::kWriteAtomically
                ? check.Global(name, *tensor.global, first_byte_, bytes_)
-               : check.AccessGlobal(name, *tensor.global, first_byte_, bytes_, use == Use::kWrite);
+               : check.AccessGlobal(name, *tensor.global, first_byte_, bytes_, use == Use::kWrite).data;
+  touch_ = TouchOf(name, nullptr, part);
   existing_bytes_ = check.Existing(first_, bytes_);
   if (use != Use::kRead || existing_bytes_ == bytes_) return;
   stand_in_.assign(first_, first_ + existing_bytes_);
   stand_in_.resize(bytes_);
   first_ = stand_in_.data();
+}
+
+Touch CheckedMatrix::TouchOf(const char* name, const LocalView* view, const Part& part) const {
+  const int64_t size = BytesOf(layout_.type);
+  const int64_t strips =
+      (part.columns.end - 1) / layout_.strip_width - part.columns.begin / layout_.strip_width + 1;
+  if (strips == 1)
+    return {name, view, first_, part.columns.size() * size, part.rows.size(), layout_.pitch * size};
+  // Each strip is one run, which ends no later than the last one does.
+  const int64_t pitch = layout_.strip_stride * size;
+  const int64_t run = std::min(part.rows.size() * layout_.pitch * size, bytes_ - (strips - 1) * pitch);
+  return {name, view, first_, std::max<int64_t>(run, 0), strips, pitch};
 }
 
 void CheckedMatrix::ForEachStrip(const Part& part, StripVisitor visit) const {

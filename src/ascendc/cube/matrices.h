@@ -69,6 +69,9 @@ class CheckedMatrix {
   CheckedMatrix(const Call& call, const char* name, CopyEnd tensor, const MatrixLayout& layout,
                 const Part& part, Use use, int64_t alignment = 0);
 
+  // The part that was checked, for the watchers.
+  const Touch& touch() const { return touch_; }
+
   // The part where it lies, if strides can describe it, and otherwise a copy.
   Matrix Read(const Part& part, Staging& staging) const;
   void CopyTo(const Matrix& to, const Part& part) const;
@@ -80,6 +83,7 @@ class CheckedMatrix {
   using StripVisitor = FunctionRef<void(const Matrix& strip, Range columns)>;
   using RowVisitor = FunctionRef<void(uint8_t* address, const uint8_t* values, int64_t bytes)>;
 
+  Touch TouchOf(const char* name, const LocalView* view, const Part& part) const;
   // `columns` counts from the part's first.
   void ForEachStrip(const Part& part, StripVisitor visit) const;
   void ForEachRow(const Part& part, const Matrix& from, RowVisitor visit) const;
@@ -93,6 +97,7 @@ class CheckedMatrix {
   int64_t bytes_;
   int64_t existing_bytes_;  // Fewer if the part reaches into padding that only the card has.
   std::vector<uint8_t> stand_in_;
+  Touch touch_;
 };
 
 }  // namespace foothill::ascendc

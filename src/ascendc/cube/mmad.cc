@@ -1,6 +1,7 @@
 // Mmad, which fills L0C, and Fixpipe, which empties it.
 #include "ascendc/cube/sums.h"
 #include "ascendc/detail/cube_engine.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -13,35 +14,60 @@ constexpr int64_t kLongestSide = 4095;
 constexpr int64_t kSumsInStrip = 16;
 
 // ZZ: each band of 16 rows is NZ, and the bands follow each other.
-Matrix ReadLeft(const Call& call, const Operand& a, int64_t rows, int64_t depth, Staging& staging) {
-  const int64_t width = ElementsInBlock(a.type);
-  const int64_t padded_depth = RoundUp(depth, width);
+CheckedMatrix CheckLeft(const Call& call, const Operand& a, int64_t rows, int64_t padded_depth) {
   const Part bands{{0, kFractalRows}, {0, rows / kFractalRows * padded_depth}};
-  const CheckedMatrix left(call, "a", *a.view, MatrixLayout::Nz(a.type, kFractalRows, width), bands,
-                           Use::kRead);
-  const Matrix copy = staging.Take(a.type, {{0, rows}, {0, padded_depth}});
+  return {call,  "a",       *a.view, MatrixLayout::Nz(a.type, kFractalRows, ElementsInBlock(a.type)),
+          bands, Use::kRead};
+}
+
+Matrix ReadLeft(const CheckedMatrix& left, Type type, int64_t rows, int64_t padded_depth, Staging& staging) {
+  const Matrix copy = staging.Take(type, {{0, rows}, {0, padded_depth}});
   for (int64_t band = 0; band < rows / kFractalRows; ++band)
     left.CopyTo(copy.From(band * kFractalRows, 0),
-                {bands.rows, Range{0, padded_depth}.Shifted(band * padded_depth)});
+                {{0, kFractalRows}, Range{0, padded_depth}.Shifted(band * padded_depth)});
   return copy;
 }
 
-// ZN is the NZ of the transpose.
-Matrix ReadRight(const Call& call, const Operand& b, int64_t depth, int64_t columns, Staging& staging) {
-  const Part part{{0, columns}, {0, depth}};
-  const MatrixLayout layout = MatrixLayout::Nz(b.type, columns, ElementsInBlock(b.type));
-  return CheckedMatrix(call, "b", *b.view, layout, part, Use::kRead).Read(part, staging).Transposed();
+CheckedMatrix CheckBias(const Checker& check, const Operand& bias, Type sums, int64_t columns) {
+  check.RequireIn("bias", *bias.view, {Memory::kBiasTable});
+  check.Require(bias.type == sums, Rule::kType, "bias holds ", NameOf(bias.type), ", but the sums are ",
+                NameOf(sums));
+  return {check.call, "bias", *bias.view, MatrixLayout::Nd(sums, 0), {{0, 1}, {0, columns}}, Use::kRead};
 }
 
-void AddBias(const Checker& check, const Operand& bias, Sums& sums) {
-  const LocalView table{{check.core.StartOf(Memory::kBiasTable)}, 0, kBiasTableBytes, AscendC::TPosition::C2};
-  const LocalView& view = bias.view != nullptr ? *bias.view : table;
-  check.RequireIn("bias", view, {Memory::kBiasTable});
-  check.Require(bias.view == nullptr || bias.type == sums.type(), Rule::kType, "bias holds ",
-                NameOf(bias.type), ", but the sums are ", NameOf(sums.type()));
-  const Range columns{0, sums.columns()};
-  sums.AddBias({check.call, "bias", view, MatrixLayout::Nd(sums.type(), 0), {{0, 1}, columns}, Use::kRead},
-               columns);
+// With unit flags, the card itself makes Mmad and Fixpipe take turns.
+void TakeTurn(const Core& core, pipe_t first, pipe_t then) {
+  if (core.watcher != nullptr) core.watcher->pipeline.Order(first, then);
+}
+
+struct FractalCounts {
+  int64_t down;
+  int64_t across;
+  int64_t deep;
+};
+
+// A fractal of sums is unwritten if all of any fractal that goes into it is.
+void FollowUnwritten(Unwritten& unwritten, const Touch& c, const Touch& a, const Touch& b, const Touch& bias,
+                     FractalCounts counts, Start start) {
+  const auto any_unwritten = [&](const uint8_t* first, int64_t step) {
+    for (int64_t i = 0; i < counts.deep; ++i) {
+      if (unwritten.bad().All(first + i * step * kFractalBytes, kFractalBytes)) return true;
+    }
+    return false;
+  };
+  if (start != Start::kSums)
+    unwritten.Set(c, unwritten.IsAllUnwritten(bias) ? Contents::kUnwritten : Contents::kWritten);
+  constexpr int64_t kSumsBytes = kFractalRows * kSumsInStrip * 4;
+  const int64_t strip_bytes = counts.down * kSumsBytes;
+  for (int64_t band = 0; band < counts.down; ++band) {
+    if (any_unwritten(a.data + band * counts.deep * kFractalBytes, 1))
+      unwritten.Set({c.name, c.view, c.data + band * kSumsBytes, kSumsBytes, counts.across, strip_bytes},
+                    Contents::kUnwritten);
+  }
+  for (int64_t strip = 0; strip < counts.across; ++strip) {
+    if (any_unwritten(b.data + strip * kFractalBytes, counts.across))
+      unwritten.Set(c.data + strip * strip_bytes, strip_bytes, Contents::kUnwritten);
+  }
 }
 
 void CheckConversion(const Checker& check, Type to, Type from, const SumsCopy& copy) {
@@ -82,14 +108,33 @@ void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, cons
   const Part whole{{0, rows}, {0, columns}};
   const CheckedMatrix result(call, "c", *c.view, MatrixLayout::Nz(type, rows, kSumsInStrip), whole,
                              Use::kWrite);
-  Staging left;
-  Staging right;
+  const int64_t width = ElementsInBlock(a.type);
+  const int64_t depth = RoundUp(product.k, width);
+  const CheckedMatrix left = CheckLeft(call, a, rows, depth);
+  // ZN is the NZ of the transpose.
+  const Part right_part{{0, columns}, {0, depth}};
+  const CheckedMatrix right(call, "b", *b.view, MatrixLayout::Nz(b.type, columns, width), right_part,
+                            Use::kRead);
+  const LocalView table{{check.core.StartOf(Memory::kBiasTable)}, 0, kBiasTableBytes, AscendC::TPosition::C2};
+  std::optional<CheckedMatrix> row;
+  if (product.start == Start::kBias)
+    row = CheckBias(check, bias.view != nullptr ? bias : Operand{&table, type}, type, columns);
+  if (Watcher* watcher = check.core.watcher) {
+    const Touch row_touch = row ? row->touch() : Touch();
+    if (product.has_unit_flag) TakeTurn(check.core, PIPE_FIX, PIPE_M);
+    WatchPipe(check, PIPE_M, {left.touch(), right.touch(), row_touch}, {result.touch()});
+    FollowUnwritten(watcher->unwritten, result.touch(), left.touch(), right.touch(), row_touch,
+                    {rows / kFractalRows, columns / kSumsInStrip, depth / width}, product.start);
+  }
+
+  Staging left_copy;
+  Staging right_copy;
   Sums sums;
   sums.Reset(type, rows, columns);
-  const Matrix left_values = ReadLeft(call, a, rows, product.k, left);
-  sums.Multiply(left_values, ReadRight(call, b, product.k, columns, right), product.k);
-  if (product.start == Start::kBias) AddBias(check, bias, sums);
-  if (product.start == Start::kSums) sums.Add(result.Read(whole, left));
+  sums.Multiply(ReadLeft(left, a.type, rows, depth, left_copy),
+                right.Read(right_part, right_copy).Transposed(), product.k);
+  if (row) sums.AddBias(*row, whole.columns);
+  if (product.start == Start::kSums) sums.Add(result.Read(whole, left_copy));
   result.Write(whole, sums.values());
 }
 
@@ -117,6 +162,7 @@ void CopySums(const Call& call, CopyEnd dst, Type dst_type, const Operand& src, 
                 NameOf(dst_type), ", but the atomic mode is for ", NameOf(check.core.atomic_type));
 
   const Part whole{{0, copy.rows}, {0, copy.columns}};
+  if (copy.has_unit_flag) TakeTurn(check.core, PIPE_M, PIPE_FIX);
   const Part one_row{{0, 1}, whole.columns};
   LocalView from = *src.view;
   GlobalView global = dst.global != nullptr ? *dst.global : GlobalView();
@@ -135,7 +181,8 @@ void CopySums(const Call& call, CopyEnd dst, Type dst_type, const Operand& src, 
                                Use::kRead)
                      .Read(one_row, unused));
     }
-    Deliver(call, "dst", dst.global != nullptr ? CopyEnd(global) : dst, to, whole, sums, mode);
+    Deliver(call, "dst", dst.global != nullptr ? CopyEnd(global) : dst, to, whole, sums, mode, PIPE_FIX,
+            source.touch());
     from.Advance(copy.src_matrix_stride * kFractalRows * kSumsInStrip, BitsOf(src.type));
     global.Advance(copy.dst_matrix_stride, BitsOf(dst_type));
   }

@@ -1,4 +1,5 @@
 #include "ascendc/cube/product.h"
+#include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
 namespace {
@@ -63,10 +64,22 @@ Product::Checked Product::Check(const Checker& check, const Part& part) const {
   if (bias && (sums == Type::kFloat ? !IsFloat(bias->type) : bias->type != sums))
     check.Fail(Rule::kType, "the bias holds ", NameOf(bias->type), ", but the sums are ", NameOf(sums));
   check.Require(spec.a.format != CubeFormat::VECTOR || m == 1, Rule::kTiling, "A is a VECTOR, but M is ", m);
-  return {CheckFactor(check, "A", spec.a, a, {pitches.m, pitches.ka}, {m, k}, {part.rows, {0, k}}),
-          CheckFactor(check, "B", spec.b, b, {pitches.kb, pitches.n}, {k, n}, {{0, k}, part.columns}),
-          CheckRow(check, "the bias", bias, part.columns),
-          CheckRow(check, "the scales", is_scaled() ? scales : std::nullopt, part.columns)};
+  Checked checked{CheckFactor(check, "A", spec.a, a, {pitches.m, pitches.ka}, {m, k}, {part.rows, {0, k}}),
+                  CheckFactor(check, "B", spec.b, b, {pitches.kb, pitches.n}, {k, n}, {{0, k}, part.columns}),
+                  CheckRow(check, "the bias", bias, part.columns),
+                  CheckRow(check, "the scales", is_scaled() ? scales : std::nullopt, part.columns)};
+  if (check.core.is_watched()) {
+    // The object orders its work with the rest of the core's in ways that are not public.
+    OrderAllPipes(check.core);
+    const auto touch_of = [](const std::optional<CheckedMatrix>& row) {
+      return row ? row->touch() : Touch();
+    };
+    const Touches inputs = {checked.a.touch(), checked.b.touch(), touch_of(checked.bias),
+                            touch_of(checked.scales)};
+    WatchPipe(check, PIPE_ALL, inputs, {});
+    for (const Touch& input : inputs) RequireWritten(check, input);
+  }
+  return checked;
 }
 
 void Product::Compute(const Checked& checked, const Part& part, bool adds_bias, Sums& sums) const {

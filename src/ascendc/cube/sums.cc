@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "ascendc/kernels/kernels.h"
+#include "ascendc/watch/watch.h"
 #include "core/gemm/integers.h"
 
 namespace foothill::ascendc {
@@ -70,14 +71,24 @@ void Sums::ApplyRelu() {
 }
 
 void Deliver(const Call& call, const char* name, CopyEnd dst, const MatrixLayout& layout, const Part& part,
-             const Sums& sums, Atomic mode) {
+             const Sums& sums, Atomic mode, pipe_t pipe, const Touch& source) {
   using Use = CheckedMatrix::Use;
-  if (mode == Atomic::kNone)
-    return CheckedMatrix(call, name, dst, layout, part, Use::kWrite).Write(part, sums.values());
-  Core& core = Checker(call).core;
-  CheckedMatrix(call, name, dst, layout, part, Use::kWriteAtomically)
-      .WriteAtomically(core, mode, part, sums.values());
-  if (core.atomics.IsFull()) core.Wait({Pause::Reason::kReady, call});
+  const bool is_atomic = mode != Atomic::kNone;
+  const Checker check(call);
+  const CheckedMatrix to(call, name, dst, layout, part, is_atomic ? Use::kWriteAtomically : Use::kWrite);
+  WatchResult(check, pipe, to.touch(), source, is_atomic);
+  if (!is_atomic) return to.Write(part, sums.values());
+  to.WriteAtomically(check.core, mode, part, sums.values());
+  if (check.core.atomics.IsFull()) check.core.Wait({Pause::Reason::kReady, call});
+}
+
+void WatchResult(const Checker& check, pipe_t pipe, const Touch& to, const Touch& source, bool is_atomic) {
+  WatchPipe(check, pipe, {source}, {to}, is_atomic);
+  if (to.view == nullptr) return RequireWritten(check, source);
+  Watcher* watcher = check.core.watcher;
+  if (watcher != nullptr)
+    watcher->unwritten.Set(
+        to, watcher->unwritten.IsAllUnwritten(source) ? Contents::kUnwritten : Contents::kWritten);
 }
 
 }  // namespace foothill::ascendc

@@ -36,8 +36,11 @@ class Sums {
   int64_t columns_ = 0;
 };
 
-// Checks the part of `dst`, and writes the sums there. It may pause the core.
+// Checks the part of `dst`, and writes the sums there, as a call on `pipe` that reads `source`. It may pause
+// the core.
 void Deliver(const Call& call, const char* name, CopyEnd dst, const MatrixLayout& layout, const Part& part,
-             const Sums& sums, Atomic mode);
+             const Sums& sums, Atomic mode, pipe_t pipe, const Touch& source = {});
+void WatchResult(const Checker& check, pipe_t pipe, const Touch& to, const Touch& source = {},
+                 bool is_atomic = false);
 
 }  // namespace foothill::ascendc

@@ -21,8 +21,8 @@ const char* NameOf(Rule rule) {
       "uninitialised", "copy-length", "queue",     "queue-depth",   "buffer-count", "event",
       "range",         "type",        "shape",     "overlap",       "temporary",    "deadlock",
       "assertion",     "tiling-key",  "stack",     "cube-capacity", "cube-bounds",  "position",
-      "core-kind",     "tiling"};
-  static_assert(kNames.size() == static_cast<size_t>(Rule::kTiling) + 1);
+      "core-kind",     "tiling",      "pipeline",  "unwritten"};
+  static_assert(kNames.size() == static_cast<size_t>(Rule::kUnwritten) + 1);
   return kNames[static_cast<size_t>(rule)];
 }
 
@@ -204,18 +204,18 @@ void Checker::CheckBounds(const char* name, const LocalView& view, int64_t begin
   Warn(Rule::kBufferBounds, CauseOf(view), [&] { return access() + ", which reaches beyond its buffer"; });
 }
 
-uint8_t* Checker::OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
-                         int64_t alignment) const {
+Touch Checker::OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
+                      int64_t alignment) const {
   const Memory memory = MemoryOf(view.position);
-  if (bytes == 0) return core.ub();
+  if (bytes == 0) return {name, &view, core.ub()};
   if (alignment == 0) alignment = TraitsOf(memory).alignment;
   if (OffsetInMemory(view) % alignment != 0) Misaligned(name, view, false, alignment);
-  if (memory == Memory::kUb) return LocalBytes(name, view, offset, bytes);
+  if (memory == Memory::kUb) return {name, &view, LocalBytes(name, view, offset, bytes), bytes};
   // TSCM is where a vector core puts operands for its Matmul objects.
   if (view.position != AscendC::TPosition::TSCM || !core.evidence.has_matmul_object) UseCubeUnit(*this);
   const auto begin = static_cast<int64_t>(static_cast<uint64_t>(OffsetInMemory(view)) + offset);
   CheckBounds(name, view, begin, bytes);
-  return core.StartOf(memory) + begin;
+  return {name, &view, core.StartOf(memory) + begin, bytes};
 }
 
 uint8_t* Checker::Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const {

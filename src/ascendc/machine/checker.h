@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "ascendc/machine/core.h"
+#include "ascendc/watch/touch.h"
 #include "core/error.h"
 
 namespace foothill::ascendc {
@@ -40,6 +41,8 @@ enum class Rule {
   kPosition,
   kCoreKind,
   kTiling,
+  kPipeline,
+  kUnwritten,
 };
 
 // The one mistake behind warnings at many lines of a kernel: one of these, or a number for one of its buffers
@@ -85,17 +88,17 @@ class Checker {
   Cause CauseOf(const LocalView& view) const;
   Cause CauseOf(const GlobalView& view) const;
 
-  // Checks `bytes` from the start of an operand of a vector call or copy, and gives its address.
-  uint8_t* Local(const char* name, const LocalView& view, int64_t bytes) const {
+  // Checks `bytes` from the start of an operand of a vector call or copy, and gives them.
+  Touch Local(const char* name, const LocalView& view, int64_t bytes) const {
     if ((reinterpret_cast<uintptr_t>(view.data) % kBlockBytes != 0 || view.high_nibble) && bytes > 0) {
       Misaligned(name, view, false);
     }
-    return LocalBytes(name, view, 0, bytes);
+    return {name, &view, LocalBytes(name, view, 0, bytes), bytes};
   }
   // The same for a reduction's output, whose alignment only earns a warning.
-  uint8_t* LocalResult(const char* name, const LocalView& view, int64_t bytes) const {
+  Touch LocalResult(const char* name, const LocalView& view, int64_t bytes) const {
     if (reinterpret_cast<uintptr_t>(view.data) % kBlockBytes != 0 && bytes > 0) Misaligned(name, view, true);
-    return LocalBytes(name, view, 0, bytes);
+    return {name, &view, LocalBytes(name, view, 0, bytes), bytes};
   }
   // With no rule on alignment. `offset` is in bytes from the start of the tensor.
   uint8_t* LocalBytes(const char* name, const LocalView& view, int64_t offset, int64_t bytes) const {
@@ -108,17 +111,17 @@ class Checker {
     return core.ub() + begin;
   }
   // An operand in whichever memory it lies in. With no `alignment`, it is the memory's own.
-  uint8_t* OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
-                  int64_t alignment = 0) const;
+  Touch OnChip(const char* name, const LocalView& view, int64_t offset, int64_t bytes,
+               int64_t alignment = 0) const;
   void RequireIn(const char* name, const LocalView& view, std::initializer_list<Memory> memories) const;
   uint8_t* Global(const char* name, const GlobalView& view, int64_t offset, int64_t bytes) const;
   // The same for an access that is made now, which may have to wait for this core's own atomics.
-  uint8_t* AccessGlobal(const char* name, const GlobalView& view, int64_t offset, int64_t bytes,
-                        bool write) const {
+  Touch AccessGlobal(const char* name, const GlobalView& view, int64_t offset, int64_t bytes,
+                     bool write) const {
     uint8_t* address = Global(name, view, offset, bytes);
     const auto begin = reinterpret_cast<uintptr_t>(address);
     core.BeforeGlobalAccess(call, begin, begin + bytes, write);
-    return address;
+    return {name, nullptr, address, bytes};
   }
   // How many of the bytes exist. It is fewer where Global has let an access into padding that only the card
   // has.

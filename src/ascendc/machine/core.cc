@@ -6,6 +6,8 @@
 
 #include "ascendc/machine/checker.h"
 #include "ascendc/machine/stack_watch.h"
+#include "ascendc/watch/footprint.h"
+#include "ascendc/watch/watch.h"
 #include "runtime/device.h"
 
 namespace foothill::ascendc {
@@ -31,13 +33,23 @@ Core::Core(const LaunchInfo& launch, const LaunchKind& launch_kind, Role role, i
       role(role),
       index(index),
       serial(++last_serial),
-      workspace(launch.workspace) {}
+      workspace(launch.workspace) {
+  if (launch.footprint != nullptr) footprint = std::make_unique<Footprint>();
+}
+
+Core::~Core() = default;
+
+void Core::StartWatcher(bool auto_sync) {
+  watcher = &fiber_->watcher();
+  watcher->Start(auto_sync);
+}
 
 void Core::Main(void* core) {
   auto& self = *static_cast<Core*>(core);
   try {
     self.launch.kernel.run(self.launch.kernel.closure);
     self.WarnOfUnmatchedKey();
+    WarnOfRaisedFlags(self);
   } catch (const Cancelled&) {
     // The core has left, or another's failure is the one to report.
   } catch (...) {

@@ -15,6 +15,7 @@
 #include "ascendc/machine/fiber.h"
 #include "ascendc/machine/kernel_kind.h"
 #include "ascendc/machine/launch_info.h"
+#include "ascendc/watch/pipes.h"
 #include "core/error.h"
 #include "core/function_ref.h"
 
@@ -34,10 +35,22 @@ struct BufferSet {
   bool is_queue = false;
   int depth = 0;
   uint32_t next_to_try = 0;
-  std::vector<bool> taken;
-  std::deque<LocalView> enqueued;
+  pipe_t producer = PIPE_ALL;
+  pipe_t consumer = PIPE_ALL;
+  struct Buffer {
+    bool is_taken = false;
+    Clock freed;
+  };
+  std::vector<Buffer> buffers;
+  struct Passed {
+    LocalView tensor;
+    pipe_t consumer;
+    Clock signal;
+  };
+  std::deque<Passed> enqueued;
 };
 
+class Footprint;
 class MatmulState;
 
 // Pieces of one call's work, which any thread may do while the core waits.
@@ -94,6 +107,7 @@ class Core {
   };
 
   Core(const LaunchInfo& launch, const LaunchKind& launch_kind, Role role, int64_t index);
+  ~Core();
 
   // The core that this thread is running, or null.
   static Core* Current() { return current_; }
@@ -126,6 +140,9 @@ class Core {
   uint8_t* StartOf(Memory memory) const { return fiber_->StartOf(memory); }
   void NoteUse(Memory memory, int64_t end) { fiber_->NoteUse(memory, end); }
 
+  void StartWatcher(bool auto_sync);
+  bool is_watched() const { return watcher != nullptr || footprint != nullptr; }
+
   const LaunchInfo& launch;
   const LaunchKind& launch_kind;
   const Role role;
@@ -137,6 +154,9 @@ class Core {
   bool wrote_global = false;  // Since the scheduler last looked.
   AtomicLog atomics;
   std::map<Signal, int64_t> signals;  // How often each was sent since the scheduler last looked.
+
+  Watcher* watcher = nullptr;            // Null if the checker is off.
+  std::unique_ptr<Footprint> footprint;  // Null unless strict mode wants it.
 
   KindEvidence evidence;
   // 0 until the core is known to be a vector core, so that the bounds check finds that out too.

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "ascendc/watch/watcher.h"
 #include "core/error.h"
 #include "core/float_mode.h"
 #include "core/fork_safe_mutex.h"
@@ -99,6 +100,11 @@ Fiber::~Fiber() {
   FOOTHILL_WITH_TSAN(__tsan_destroy_fiber(own_identity_);)
   FOOTHILL_WITH_ASAN(__asan_unpoison_memory_region(stack_, kStackBytes);)
   munmap(stack_ - guard_bytes_, guard_bytes_ + kStackBytes + kOffsets.back());
+}
+
+Watcher& Fiber::watcher() {
+  if (!watcher_) watcher_ = std::make_unique<Watcher>(ub_, kOffsets.back());
+  return *watcher_;
 }
 
 void Fiber::Start() {

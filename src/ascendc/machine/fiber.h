@@ -11,6 +11,8 @@
 
 namespace foothill::ascendc {
 
+struct Watcher;
+
 // A stack on which a core can wait, and the memories that go with it. A suspended fibre may be resumed on
 // another thread, so code on it must not hold the address of a thread_local across Suspend.
 class Fiber {
@@ -41,6 +43,9 @@ class Fiber {
     used = std::max(used, end);
   }
 
+  // Made when it is first asked for.
+  Watcher& watcher();
+
   uintptr_t kernel_stack_end() const { return reinterpret_cast<uintptr_t>(ub() - kKernelStackBytes); }
   bool IsInGuard(uintptr_t address) const {
     return reinterpret_cast<uintptr_t>(stack_) - 1 - address < guard_bytes_;
@@ -64,6 +69,7 @@ class Fiber {
   uint8_t* stack_ = nullptr;  // its lowest byte
   uint8_t* ub_ = nullptr;
   std::array<int64_t, kMemories.size()> used_ = {};
+  std::unique_ptr<Watcher> watcher_;
   // The side that is not running. Its destructor would unwind the stack, which an overrun has left in no
   // state for that.
   union {

@@ -6,9 +6,11 @@
 #include "ascendc/machine/checker.h"
 #include "ascendc/machine/launch_info.h"
 #include "ascendc/machine/scheduler.h"
+#include "ascendc/watch/footprint.h"
 #include "runtime/accelerator.h"
 #include "runtime/api_guard.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/ordering.h"
 #include "runtime/diagnostics/settings.h"
 #include "runtime/stream_registry.h"
 
@@ -32,11 +34,23 @@ bool MayWriteOrdinaryMemory(const LaunchInfo& launch) {
          });
 }
 
-// For the log and the trace. Which bytes a kernel will touch is not known, so strict mode is told of none.
+// For the log and the trace, and for strict mode, which is told what the kernel has used once it has run.
 std::shared_ptr<TaskDetails> DetailsOf(const LaunchConfig& config) {
-  if (!Diagnostics::Get().observes_tasks()) return nullptr;
-  return std::make_shared<TaskDetails>(
-      TaskDetails{Concat("blockDim ", config.block_dim), config.kernel_name});
+  if (!Diagnostics::Get().needs_task_details()) return nullptr;
+  return std::make_shared<TaskDetails>(TaskDetails{.arguments = Concat("blockDim ", config.block_dim),
+                                                   .kernel = config.kernel_name,
+                                                   .finds_accesses = true});
+}
+
+void RunOnStream(const LaunchInfo& launch) {
+  CheckBlockCount(launch);
+  if (!Diagnostics::Get().strict) return RunBlocks(launch);
+  Footprint footprint;
+  LaunchInfo watched = launch;
+  watched.footprint = &footprint;
+  RunBlocks(watched);
+  ordering::ReportAccesses(ordering::LastingName("kernel " + launch.kernel_name),
+                           footprint.Accesses(launch.argument_addresses));
 }
 
 // Leaves the exception being handled for the next synchronisation: of the stream if that is a valid one, or
@@ -115,8 +129,7 @@ uint32_t Launch(const LaunchConfig& config, const BoundKernel& kernel) {
     auto work = [launch = std::move(launch), owner = std::shared_ptr<void>(std::move(closure)),
                  prints = stream->is_asynchronous() && !Diagnostics::Get().blocking] {
       try {
-        CheckBlockCount(launch);
-        RunBlocks(launch);
+        RunOnStream(launch);
       } catch (const Error& error) {
         if (prints) PrintError(error.what());
         throw;

@@ -7,13 +7,16 @@
 #include "ascendc/machine/global_memory.h"
 #include "core/error.h"
 #include "runtime/device.h"
+#include "runtime/diagnostics/settings.h"
 
 namespace foothill::ascendc {
 namespace {
 
 CheckLevel CheckLevelFromEnvironment() {
   const char* setting = std::getenv("FOOTHILL_ASCENDC_CHECK");
-  const std::string_view level = setting != nullptr && *setting != 0 ? setting : "on";
+  const std::string_view level = setting != nullptr && *setting != 0 ? setting
+                                 : Diagnostics::Get().strict         ? "strict"
+                                                                     : "on";
   if (level == "off") return CheckLevel::kOff;
   if (level == "strict") return CheckLevel::kStrict;
   Check(level == "on", ACL_ERROR_INVALID_PARAM, "FOOTHILL_ASCENDC_CHECK is \"", level,

@@ -11,6 +11,8 @@ namespace foothill::ascendc {
 
 constexpr int64_t kMostBlocks = 65535;
 
+class Footprint;
+
 enum class CheckLevel { kOff, kOn, kStrict };
 
 // What all the cores of a launch share, and only read.
@@ -27,6 +29,7 @@ struct LaunchInfo {
   // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
   bool only_device_memory = false;
   bool is_operator = false;
+  Footprint* footprint = nullptr;  // If set, the scheduler adds each core's to it.
 };
 
 // For a launch from this thread.

@@ -6,8 +6,11 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
+#include <string>
 #include <vector>
 
+#include "core/function_ref.h"
 #include "runtime/diagnostics/observer.h"
 #include "runtime/memory.h"
 
@@ -18,6 +21,16 @@ using Horizon = std::map<uint64_t, uint64_t>;
 
 // Fails if the accesses conflict with another stream's that nothing orders before them.
 void Queue(const StreamIdentity& stream, const char* call, const std::vector<Access>& accesses);
+
+// A task whose accesses are known only once it has run, such as a kernel's. It is compared with all that is
+// neither before nor after it, and fails if any of that conflicts. Null outside strict mode.
+struct OpenTask;
+std::shared_ptr<OpenTask> QueueOpen(const StreamIdentity& stream);
+void RunOpen(OpenTask& task, FunctionRef<void()> work);
+// From that work.
+void ReportAccesses(const char* call, const std::vector<Access>& accesses);
+// A copy that is never freed.
+const char* LastingName(const std::string& name);
 
 Horizon HorizonOf(uint64_t stream);
 void StreamWaits(uint64_t stream, const Horizon& horizon);

@@ -13,17 +13,21 @@ PendingUses::Place PendingUses::Place::Of(const Access& access) {
 
 void PendingUses::Add(const Use& use) {
   const Place place = Place::Of(use.access);
+  auto later = by_age_.end();
+  while (later != by_age_.begin() && std::prev(later)->use.task > use.task) --later;
   for (auto [same, end] = by_place_.equal_range(place); same != end; ++same) {
     Use& earlier = same->second->use;
-    if (earlier.access.element_size != use.access.element_size || earlier.access.layout != use.access.layout)
+    if (earlier.access.element_size != use.access.element_size ||
+        earlier.access.layout != use.access.layout || earlier.access.is_atomic != use.access.is_atomic)
       continue;
+    if (earlier.task > use.task) return;
     earlier = use;
-    return by_age_.splice(by_age_.end(), by_age_, same->second);
+    return by_age_.splice(later, by_age_, same->second);
   }
   // Apart at first, so that running out of memory leaves the two in step.
   ByAge added{{use, {}}};
   added.front().place = by_place_.emplace(place, added.begin());
-  by_age_.splice(by_age_.end(), added);
+  by_age_.splice(later, added);
 }
 
 void PendingUses::ForgetUpTo(uint64_t task) {
@@ -31,11 +35,13 @@ void PendingUses::ForgetUpTo(uint64_t task) {
     by_place_.erase(by_age_.front().place);
 }
 
+void PendingUses::ForEachAfter(uint64_t task, FunctionRef<void(const Use&)> visit) const {
+  for (auto entry = by_age_.rbegin(); entry != by_age_.rend() && entry->use.task > task; ++entry)
+    visit(entry->use);
+}
+
 const Use* PendingUses::ConflictAfter(uint64_t task, const Access& access) const {
-  const auto conflicts = [&](const Use& use) {
-    return use.task > task && (access.writes || use.access.writes) &&
-           Overlap(access.view(), use.access.view());
-  };
+  const auto conflicts = [&](const Use& use) { return use.task > task && Conflict(access, use.access); };
   // Where events order the streams, few uses are late enough, however many share the bytes.
   constexpr int kFewUses = 32;
   auto latest = by_age_.rbegin();

@@ -5,6 +5,7 @@
 #include <list>
 #include <map>
 
+#include "core/function_ref.h"
 #include "runtime/diagnostics/task_details.h"
 
 namespace foothill::ordering {
@@ -18,9 +19,11 @@ struct Use {
 // The memory that one stream's tasks use, by age and by address, so that no call has to scan all of it.
 class PendingUses {
  public:
-  // Tasks come in rising order. A use replaces an equal one, or a loop that never waits would fill memory.
+  // Tasks mostly come in rising order. A use replaces an equal one, or a loop that never waits would fill
+  // memory.
   void Add(const Use& use);
   void ForgetUpTo(uint64_t task);
+  void ForEachAfter(uint64_t task, FunctionRef<void(const Use&)> visit) const;
 
   // A use by a task later than `task` that shares bytes with `access`, where one of them writes; or null.
   const Use* ConflictAfter(uint64_t task, const Access& access) const;

@@ -22,7 +22,12 @@ struct Access {
   int64_t element_size;
   Layout layout;
   bool writes;
+  bool is_atomic = false;  // Two such writes give the same result in either order.
 };
+
+inline bool Conflict(const Access& a, const Access& b) {
+  return (a.writes || b.writes) && !(a.is_atomic && b.is_atomic) && Overlap(a.view(), b.view());
+}
 
 // What the log, the trace, strict mode and graphs need to know about a task. It is gathered only for them.
 struct TaskDetails {
@@ -30,6 +35,7 @@ struct TaskDetails {
   std::string kernel;
   int64_t bytes_moved = 0;
   std::vector<Access> accesses;
+  bool finds_accesses = false;  // They are known only once it has run; see ordering::ReportAccesses.
 };
 
 }  // namespace foothill

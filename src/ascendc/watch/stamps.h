@@ -1,0 +1,35 @@
+// The loops over a word for each block, which take most of the checker's time. Short runs skip the dispatch.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+
+namespace foothill::ascendc {
+
+constexpr int64_t kFewWords = 16;
+
+int32_t LatestOfManyStamps(const int32_t* stamps, int64_t count, int32_t ignored);
+void FillManyWords(int32_t* words, int64_t count, int32_t value);
+bool AnyOfManyWords(const int32_t* words, int64_t count);
+
+// The largest that is not `ignored`, or 0.
+inline int32_t LatestStamp(const int32_t* stamps, int64_t count, int32_t ignored) {
+  if (count > kFewWords) return LatestOfManyStamps(stamps, count, ignored);
+  int32_t latest = 0;
+  for (int64_t i = 0; i < count; ++i) latest = std::max(latest, stamps[i] == ignored ? 0 : stamps[i]);
+  return latest;
+}
+
+inline void FillStamps(int32_t* stamps, int64_t count, int32_t stamp) {
+  if (count > kFewWords) return FillManyWords(stamps, count, stamp);
+  for (int64_t i = 0; i < count; ++i) stamps[i] = stamp;
+}
+
+inline bool AnyWord(const int32_t* words, int64_t count) {
+  if (count > kFewWords) return AnyOfManyWords(words, count);
+  int32_t all = 0;
+  for (int64_t i = 0; i < count; ++i) all |= words[i];
+  return all != 0;
+}
+
+}  // namespace foothill::ascendc

@@ -1,0 +1,83 @@
+// Which bytes on the chip hold a value that nothing wrote, or one computed from such.
+#pragma once
+
+#include <array>
+#include <initializer_list>
+#include <vector>
+
+#include "ascendc/watch/touch.h"
+
+namespace foothill::ascendc {
+
+// A bit for each byte, and so a word for each block.
+class ByteMarks {
+ public:
+  ByteMarks(const uint8_t* memories, int64_t bytes, bool initially);
+  void Reset();
+
+  // Of the 32 bytes from `first`, which need not start a block.
+  uint32_t Load(const uint8_t* first) const;
+  void Store(const uint8_t* first, uint32_t marks, uint32_t chosen);
+
+  bool Any(const uint8_t* data, int64_t bytes) const;
+  bool All(const uint8_t* data, int64_t bytes) const;
+  void Set(const uint8_t* data, int64_t bytes, bool marked);
+  // A byte of `to` is marked if that byte of any source is.
+  void Combine(const uint8_t* to, std::initializer_list<const uint8_t*> sources, int64_t bytes);
+
+  // If so, all are as they were at first.
+  bool is_untouched() const { return changed_end_ == 0; }
+
+ private:
+  const uint8_t* memories_;
+  uint32_t initial_;
+  std::vector<uint32_t> words_;
+  int64_t changed_end_ = 0;
+};
+
+enum class Contents {
+  kWritten,
+  kUnwritten,
+  // From a reduction of written and unwritten values together. Padding explains the one before, but not this.
+  kSpoiled,
+};
+
+class Unwritten {
+ public:
+  Unwritten(const uint8_t* memories, int64_t bytes)
+      : bad_(memories, bytes, true), spoiled_(memories, bytes, false) {}
+  void Start();
+
+  // What one result of all these bytes would be.
+  Contents Of(const uint8_t* data, int64_t bytes) const;
+  bool IsAllWritten(const uint8_t* data, int64_t bytes) const { return !bad_.Any(data, bytes); }
+  bool IsAllUnwritten(const Touch& touch) const;
+  void Set(const uint8_t* data, int64_t bytes, Contents contents);
+  void Set(const Touch& touch, Contents contents);
+  // Byte for byte. A null source is left out.
+  void Combine(const uint8_t* to, std::initializer_list<const uint8_t*> sources, int64_t bytes);
+  // For a flow that the caller works out: follow(marks) is called for each kind of mark that there is.
+  template <class Follow>
+  void ForEachKind(const Follow& follow) {
+    follow(bad_);
+    if (!spoiled_.is_untouched()) follow(spoiled_);
+    KeepExposed();
+  }
+  const ByteMarks& bad() const { return bad_; }
+  const ByteMarks& spoiled() const { return spoiled_; }
+
+  // The first byte that must not reach GM, or null. The rest of a block that is partly written may.
+  const uint8_t* FirstUnfit(const Touch& touch) const;
+
+  // From now on these bytes count as written, whatever calls do.
+  void Expose(const uint8_t* data, int64_t bytes);
+
+ private:
+  void KeepExposed();
+
+  ByteMarks bad_;  // Unwritten or spoiled.
+  ByteMarks spoiled_;
+  std::vector<std::pair<const uint8_t*, int64_t>> exposed_;
+};
+
+}  // namespace foothill::ascendc
