@@ -10,7 +10,7 @@ from typing import Any
 import torch
 
 from foothill import _bridge, _loading, _native
-from torch_npu import _compile, distributed, npu
+from torch_npu import _compile, _strict, distributed, npu
 from torch_npu._operators import formats
 from torch_npu.multiprocessing import reductions
 from torch_npu.npu import _devices
@@ -100,4 +100,6 @@ def _install_device() -> None:
     vars(torch._C).update(_accelerator_emptyHostCache=lambda: None)
     # A second thread for backward would bring a second team of OpenMP threads to compete with the first.
     torch.autograd.set_multithreading_enabled(False)
+    if os.environ.get("FOOTHILL_CHECK") == "strict":
+        _strict.enter()
     _loading.enable()

@@ -48,6 +48,19 @@ def _serve_cpu_wherever_npu_is_served() -> None:
     config_class.__init__ = parse_and_add_cpu  # type: ignore[method-assign]
 
 
+def hide_hccl_from_cpu() -> None:
+    """For strict mode, which refuses CPU tensors there: PyTorch must choose the npu for its own."""
+    if not is_hccl_available():
+        return
+    served = vars(dist.ProcessGroup)["_device_types"]
+
+    def served_on_the_card(group: Any) -> list[torch.device]:
+        devices = served.fget(group)
+        return [each for each in devices if each.type != "cpu" or group._get_backend(each).name() != "hccl"]
+
+    dist.ProcessGroup._device_types = property(served_on_the_card)  # type: ignore[assignment,method-assign]
+
+
 def _let_threads_finish() -> None:
     """One that releases a Python object while the interpreter shuts down aborts the process."""
     deadline = time.monotonic() + 1  # A collective may be waiting for a rank that has died.

@@ -40,12 +40,12 @@ def build_once(library: Path) -> None:
 
 
 def write_units(folder: Path) -> list[Path]:
-    """Joins each source folder into one translation unit, because PyTorch's headers dominate the cost."""
+    """Joins the sources into a few translation units, because PyTorch's headers dominate the cost."""
     units = []
-    for name in ("device", "distributed", "operators"):
-        sources = sorted((SOURCE_FOLDER / name).glob("*.cc"))
-        units.append(folder / f"{name}.cc")
-        units[-1].write_text("".join(f'#include "{name}/{path.name}"  // NOLINT\n' for path in sources))
+    for names in (["device"], ["distributed", "strict"], ["operators"]):
+        sources = [f"{name}/{path.name}" for name in names for path in (SOURCE_FOLDER / name).glob("*.cc")]
+        units.append(folder / f"{names[0]}.cc")
+        units[-1].write_text("".join(f'#include "{source}"  // NOLINT\n' for source in sorted(sources)))
     return units
 
 

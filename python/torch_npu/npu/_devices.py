@@ -139,8 +139,9 @@ class device_of(device):
 
 
 def synchronize(device: Device = None) -> None:
-    torch.accelerator.synchronize(existing_index(device))
+    index = existing_index(device)
     _replay.finish_work()
+    torch.accelerator.synchronize(index)
     if is_initialized():
         _native.synchronize_device()
 

@@ -86,6 +86,7 @@ class Stream(torch.Stream):
 
     def synchronize(self) -> None:
         _replay.finish_work(self)
+        super().synchronize()
 
     def record_event(self, event: Any = None) -> Any:
         event = Event() if event is None else event

@@ -6,6 +6,7 @@
 #include "device/generator.h"
 #include "device/install.h"
 #include "device/process.h"
+#include "strict/observer.h"
 
 namespace foothill::bridge {
 namespace {
@@ -100,6 +101,7 @@ void RunOnCpu(const c10::OperatorHandle& op, torch::jit::Stack* stack) {
   TORCH_CHECK_NOT_IMPLEMENTED(op.hasComputedKernelForDispatchKey(c10::DispatchKey::CPU),
                               schema.operator_name(),
                               " cannot run on npu: neither Foothill nor PyTorch has a CPU kernel for it");
+  NoteCpuKernel(op);
   const size_t first = stack->size() - schema.arguments().size();
   CpuCall call(schema);
   call.ConvertArguments(stack->data() + first);

@@ -1,5 +1,5 @@
 // Devices, streams and events. An operator has finished when its call returns, so a stream is only a name
-// and an event only a time.
+// and an event only a time. Strict mode alone has something to wait for.
 #include <c10/core/impl/DeviceGuardImplInterface.h>
 
 #include <chrono>
@@ -8,6 +8,7 @@
 #include "device/install.h"
 #include "device/process.h"
 #include "device/streams.h"
+#include "strict/transfers.h"
 
 namespace foothill::bridge {
 namespace {
@@ -36,7 +37,7 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
     return {kNpu, std::exchange(CurrentDevice(), ResolveDevice(device.index()))};
   }
   c10::DeviceCapability getDeviceCapability(c10::Device /*device*/) const override { return {}; }
-  void synchronizeDevice(c10::DeviceIndex device) const override { ResolveDevice(device); }
+  void synchronizeDevice(c10::DeviceIndex device) const override { WaitForDevice(ResolveDevice(device)); }
 
   c10::Stream getStream(c10::Device device) const override {
     return StreamOn(device, CurrentStreamId(device.index()));
@@ -51,20 +52,27 @@ class Guard final : public c10::impl::DeviceGuardImplInterface {
   c10::Stream exchangeStream(c10::Stream stream) const override {
     return StreamOn(stream.device(), std::exchange(CurrentStreamId(stream.device_index()), stream.id()));
   }
-  bool queryStream(const c10::Stream& /*stream*/) const override { return true; }
-  void synchronizeStream(const c10::Stream& /*stream*/) const override {}
+  bool queryStream(const c10::Stream& stream) const override {
+    WaitForStream(stream);
+    return true;
+  }
+  void synchronizeStream(const c10::Stream& stream) const override { WaitForStream(stream); }
 
-  void record(void** event, const c10::Stream& /*stream*/, c10::DeviceIndex /*device*/,
+  void record(void** event, const c10::Stream& stream, c10::DeviceIndex /*device*/,
               c10::EventFlag /*flag*/) const override {
     if (!*event) *event = new Clock::time_point;
     *static_cast<Clock::time_point*>(*event) = Clock::now();
+    RecordEvent(*event, stream);
   }
   void destroyEvent(void* event, c10::DeviceIndex /*device*/) const noexcept override {
     delete static_cast<Clock::time_point*>(event);
   }
-  void block(void* /*event*/, const c10::Stream& /*stream*/) const override {}
-  bool queryEvent(void* /*event*/) const override { return true; }
-  void synchronizeEvent(void* /*event*/) const override {}
+  void block(void* event, const c10::Stream& stream) const override { QueueWaitForEvent(event, stream); }
+  bool queryEvent(void* event) const override {
+    WaitForEvent(event);
+    return true;
+  }
+  void synchronizeEvent(void* event) const override { WaitForEvent(event); }
   double elapsedTime(void* start, void* end, c10::DeviceIndex /*device*/) const override {
     TORCH_CHECK(start && end, "both events must be recorded before the time between them is known");
     const auto elapsed = *static_cast<Clock::time_point*>(end) - *static_cast<Clock::time_point*>(start);

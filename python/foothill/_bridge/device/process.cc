@@ -8,6 +8,7 @@
 #include <atomic>
 
 #include "device/streams.h"
+#include "strict/observer.h"
 
 namespace foothill::bridge {
 namespace {
@@ -48,6 +49,7 @@ c10::DeviceIndex ResolveDevice(c10::DeviceIndex index) {
 }
 
 void UseDevice() {
+  ReportRestriction();
   JoinExternalStream();
   if (device_use.load(std::memory_order_relaxed) == Use::kUsed) return;
   TORCH_CHECK(!ForkedAfterUse(),

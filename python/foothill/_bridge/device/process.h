@@ -16,7 +16,7 @@ c10::DeviceIndex& CurrentDevice();
 // Turns -1 into the current device, and refuses an index that names none.
 c10::DeviceIndex ResolveDevice(c10::DeviceIndex index);
 
-// Marks the device as used. Throws in a process forked after that.
+// Marks the device as used. Throws in a process forked after that, and for what strict mode refuses.
 void UseDevice();
 bool DeviceWasUsed();
 bool ForkedAfterUse();

@@ -21,6 +21,7 @@
 #include "device/process.h"
 #include "device/streams.h"
 #include "operators/elementwise.h"
+#include "strict/transfers.h"
 
 namespace foothill::bridge {
 namespace {
@@ -55,22 +56,28 @@ at::Tensor EmptyStrided(c10::IntArrayRef sizes, c10::IntArrayRef strides, std::o
                                                                  c10::dtype_or_default(dtype)));
 }
 
-at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool non_blocking) {
-  UseDevice();
-  if (!non_blocking && target.is_cpu()) NoteHostWait();
-  if (TryConvert(source, target)) return target;
+void CopyOnHost(const at::Tensor& source, const at::Tensor& target) {
   CpuAliases aliases;
   const auto on_host = [&](const at::Tensor& tensor) {
     return tensor.is_privateuseone() ? aliases.Of(tensor) : tensor;
   };
   const BelowAutograd below_autograd;
   on_host(target).copy_(on_host(source));
+}
+
+at::Tensor CopyFrom(const at::Tensor& source, const at::Tensor& target, bool non_blocking) {
+  UseDevice();
+  if (!non_blocking && target.is_cpu()) NoteHostWait();
+  BeforeCopy(source, target, non_blocking);
+  if (!TryConvert(source, target)) CopyOnHost(source, target);
+  AfterCopy(source, target, non_blocking);
   return target;
 }
 
 at::Scalar ValueOf(const at::Tensor& self) {
   UseDevice();
   NoteHostWait();
+  WaitForCurrentStream(self.device().index());
   const BelowAutograd below_autograd;
   return at::_local_scalar_dense(CpuAliases().Of(self));
 }

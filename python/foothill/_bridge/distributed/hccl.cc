@@ -9,6 +9,7 @@
 #include "distributed/exchange.h"
 #include "distributed/job.h"
 #include "distributed/stand_ins.h"
+#include "strict/observer.h"
 
 namespace foothill::bridge {
 namespace {
@@ -135,12 +136,15 @@ class Hccl final : public c10d::Backend {
   }
 
   WorkPointer send(TensorVector& data, int destination, int tag) override {
+    ReportRestriction();
     return Batched(SendTyped(*gloo_, data, destination, tag));
   }
   WorkPointer recv(TensorVector& data, int source, int tag) override {
+    ReportRestriction();
     return Batched(ReceiveTyped(*gloo_, data, source, tag));
   }
   WorkPointer recvAnysource(TensorVector& data, int tag) override {
+    ReportRestriction();
     return Batched(ReceiveTyped(*gloo_, data, std::nullopt, tag));
   }
 
@@ -173,6 +177,7 @@ class Hccl final : public c10d::Backend {
   // Comparing waits for the other ranks, which an asynchronous call must not do on its caller's thread.
   WorkPointer Start(OpType type, std::string description, const TensorVector& outputs,
                     std::function<WorkPointer()> transfer, std::function<void()> deliver) {
+    ReportRestriction();
     auto work = c10::make_intrusive<PromisedWork>(getRank(), type, outputs);
     const auto job = std::make_shared<Job>();
     std::tie(job->work, job->transfer, job->deliver) =

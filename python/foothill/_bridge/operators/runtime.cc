@@ -8,6 +8,7 @@
 
 #include "device/process.h"
 #include "device/streams.h"
+#include "strict/observer.h"
 
 namespace foothill::bridge {
 namespace {
@@ -32,6 +33,7 @@ void EnterRuntime() {
     CheckAcl(foothillAcceptHostMemory());
     return true;
   }();
+  ReportRestriction();
   ForgetParentThreads();
   JoinExternalStream();
 }
