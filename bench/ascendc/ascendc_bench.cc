@@ -6,6 +6,7 @@
 #include "ascendc/kernel_operator.h"
 #include "ascendc/tikicpulib.h"
 #include "ascendc/tiling/tiling_api.h"
+#include "checker_cost.h"
 #include "core/parallel.h"
 
 namespace {
@@ -48,6 +49,7 @@ __global__ __aicore__ void LayerNormByRows(float* x, float* weights, float* y) {
   pipe.InitBuffer(scratch, 3 * kRowBytes);
   const auto gamma = scratch.Get<float>(), beta = gamma[kColumns], work = gamma[2 * kColumns];
   DataCopy(gamma, weights_gm, 2 * kColumns);
+  PipeBarrier<PIPE_ALL>();
 
   for (int64_t row = kRows * GetBlockIdx() / kCores; row < kRows * (GetBlockIdx() + 1) / kCores; ++row) {
     auto values = in.AllocTensor<float>();
@@ -76,6 +78,12 @@ void LayerNormKernel(benchmark::State& state) {
   state.SetBytesProcessed(state.iterations() * 2 * kRows * kRowBytes);
 }
 BENCHMARK(LayerNormKernel)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+void CheckerOnLayerNorm(benchmark::State& state) {
+  const Matrices& m = TheMatrices();
+  TimeWithCheckerOnAndOff(state, [&] { ICPU_RUN_KF(LayerNormByRows, kCores, m.x, m.weights, m.y); });
+}
+BENCHMARK(CheckerOnLayerNorm);
 
 // The same bytes in and out, on the same threads.
 void LayerNormMemoryFloor(benchmark::State& state) {
@@ -106,6 +114,7 @@ void OnTile(benchmark::State& state, void (*call)(const Tile&)) {
     gm.SetGlobalBuffer(TheMatrices().x);
     DataCopy(tile.x, gm, kTile);
     DataCopy(tile.rest, gm, 2048);
+    PipeBarrier<PIPE_ALL>();
     while (state.KeepRunning()) call(tile);
   };
   ICPU_RUN_KF(kernel, 1);

@@ -8,6 +8,7 @@
 #include "ascendc/lib/matmul_intf.h"
 #include "ascendc/tikicpulib.h"
 #include "ascendc/tiling/tiling_api.h"
+#include "checker_cost.h"
 
 namespace {
 
@@ -134,5 +135,11 @@ void ProductByMmad(benchmark::State& state) {
   while (state.KeepRunning()) ICPU_RUN_KF(kernel, 32);
 }
 BENCHMARK(ProductByMmad)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+void CheckerOnMmad(benchmark::State& state) {
+  const auto kernel = [&s = TheSquares()] { TileByMmad(s); };
+  TimeWithCheckerOnAndOff(state, [&] { ICPU_RUN_KF(kernel, 32); });
+}
+BENCHMARK(CheckerOnMmad);
 
 }  // namespace

@@ -124,7 +124,7 @@ TEST(Checker, WarnsOncePerPlaceAndCarriesOn) {
        [](Scene& s) {
          s.gm.SetGlobalBuffer(s.gm.data, 8);
          DataCopy(s.x, s.gm, 16);
-         DataCopy(s.x, s.gm[16], 16);
+         DataCopy(s.next, s.gm[16], 16);
        }},
       {"[copy-length]", [](Scene& s) { DataCopy(s.x, s.gm, 15); }},
       {"[alignment]", [](Scene& s) { ReduceSum(s.x[1], s.next, s.next, 64); }},

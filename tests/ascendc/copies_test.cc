@@ -10,6 +10,7 @@ TEST(Copies, DataCopyCountsBlocksAndRoundsDown) {
     DataCopy(ub, gm[1], {2, 1, 2, 1});
     EXPECT_THAT(Read(ub), ElementsAre(1, 2, 3, 4, -1, -1, -1, -1, 13, 14, 15, 16, -1, -1, -1, -1));
     DataCopy(ub[4], ub, DataCopyParams(1, 1, 0, 0), {});
+    PipeBarrier<PIPE_ALL>();
     DataCopy(gm[20], ub[4], 7);
     EXPECT_THAT(Read(gm[19], 6), ElementsAre(19, 1, 2, 3, 4, 24));
     Fill(gm, 3, 9);
@@ -26,6 +27,7 @@ TEST(Copies, DataCopyPadCountsBytesInGmAndBlocksInUb) {
     EXPECT_THAT(Read(ub[16], 5), ElementsAre(7.5, 5, 6, 7, 7.5));
     DataCopyPad(gm[1], ub, {2, 8, 1, 12});
     EXPECT_THAT(Read(gm, 9), ElementsAre(0, 7.5, 0, 3, 4, 5, 7.5, 5, 8));
+    PipeBarrier<PIPE_ALL>();
     DataCopyPad(ub, gm[11], {1, 4, 0, 0}, {true, 0, 1, 0x3F800000});
     DataCopyPad(ub[8], gm[10], DataCopyExtParams{1, 4, 0, 0, 0}, DataCopyPadParams());
     DataCopyPad(ub[16], gm[9], {1, 4, 0, 0}, {});

@@ -186,6 +186,67 @@ TEST(Launches, ThatFillTheTeamHoldUpNeitherAllocationsNorOtherStreams) {
   });
 }
 
+void CopyColumns(float* from, float* to) {
+  GlobalTensor<float> source, target;
+  source.SetGlobalBuffer(from), target.SetGlobalBuffer(to);
+  const LocalTensor<float> ub(TPosition::VECIN, 0, 32);
+  DataCopy(ub, source, {4, 1, 1, 0});
+  PipeBarrier<PIPE_ALL>();
+  DataCopy(target, ub, {4, 1, 0, 1});
+}
+
+void ReadUnwritten() { LocalTensor<float>(TPosition::VECIN, 0, 8).GetValue(0); }
+
+struct TwoStreams {
+  TwoStreams() {
+    for (aclrtStream* stream : {&first, &second}) Must(aclrtCreateStream(stream));
+    for (float** block : {&a, &b, &c})
+      Must(aclrtMalloc(reinterpret_cast<void**>(block), 256, ACL_MEM_MALLOC_HUGE_FIRST));
+    Queue(CopyColumns, 1, first, a, b);
+  }
+  std::string FailureOfSecond(float* from, float* to) const {
+    const bool passes = Queue(CopyColumns, 1, second, from, to) == 0 && aclrtSynchronizeStream(second) == 0;
+    return passes ? "" : aclGetRecentErrMsg();
+  }
+  aclrtStream first = nullptr, second = nullptr;
+  float *a = nullptr, *b = nullptr, *c = nullptr;
+};
+
+TEST(StrictMode, SeesWhatKernelsReadAndWrite) {
+  WithVariable("FOOTHILL_CHECK", "strict", [] {
+    const auto in_scene = [](const auto& steps) { return steps(TwoStreams()); };
+    EXPECT_THAT(in_scene([](const TwoStreams& s) { return s.FailureOfSecond(s.b, s.c); }),
+                AllOf(HasSubstr("reads argument 1"), HasSubstr("writes the same bytes as its argument 2")));
+    EXPECT_THAT(in_scene([](const TwoStreams& s) { return s.FailureOfSecond(s.c, s.a); }),
+                HasSubstr("aclrtStreamWaitEvent"));
+    EXPECT_EQ(in_scene([](const TwoStreams& s) { return s.FailureOfSecond(s.a, s.c); }), "");
+    EXPECT_EQ(in_scene([](const TwoStreams& s) { return s.FailureOfSecond(s.a, s.b + 8); }), "");
+
+    const TwoStreams s;
+    std::array<float, 8> host = {};
+    EXPECT_NE(aclrtMemcpy(host.data(), 32, s.b, 32, ACL_MEMCPY_DEVICE_TO_HOST), 0);
+    EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("call aclrtSynchronizeStream first"));
+    EXPECT_NE(aclrtMemsetAsync(s.a, 32, 0, 32, s.second), 0);
+    aclrtEvent event = nullptr;
+    Must(aclrtCreateEvent(&event));
+    Must(aclrtRecordEvent(event, s.first));
+    Must(aclrtStreamWaitEvent(s.second, event));
+    EXPECT_EQ(s.FailureOfSecond(s.b, s.c), "");
+    Must(aclrtMemcpy(host.data(), 32, s.b, 32, ACL_MEMCPY_DEVICE_TO_HOST));
+  });
+}
+
+TEST(StrictMode, TurnsTheCheckersWarningsIntoErrorsUnlessItsOwnVariableIsSet) {
+  const std::string printed = WithVariable("FOOTHILL_CHECK", "strict", [] {
+    EXPECT_THAT(FailureOf(ReadUnwritten), HasSubstr("[unwritten]"));
+    setenv("FOOTHILL_ASCENDC_CHECK", "off", 1);
+    EXPECT_EQ(FailureOf(ReadUnwritten), "");
+    setenv("FOOTHILL_ASCENDC_CHECK", "on", 1);
+    EXPECT_EQ(FailureOf(ReadUnwritten), "");
+  });
+  EXPECT_THAT(printed, HasSubstr("foothill: warning: "));
+}
+
 TEST(Checker, LetsAKernelReachTheCardsPaddingAndNoFurther) {
   const auto failure = [](decltype(aclrtMalloc) allocate, int bytes) {
     void* block = nullptr;

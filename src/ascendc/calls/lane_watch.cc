@@ -93,6 +93,13 @@ struct Tally {
   bool has_unwritten = false;
 };
 
+// Working kernels give a lone result a buffer of a few blocks, and copy out all of it.
+void CountRestAsPadding(Unwritten& unwritten, const Core& core, const Touch& result) {
+  const int64_t bytes = result.view->buffer_end - result.view->buffer_begin;
+  if (result.data == core.ub() + result.view->buffer_begin && bytes > kBlockBytes && bytes <= kRepeatBytes)
+    unwritten.Set(result.data + kBlockBytes, bytes - kBlockBytes, Contents::kWritten);
+}
+
 }  // namespace
 
 void WatchLanes(const Checker& check, const Repeats& repeats, const Strided& dst, const Strided& a,
@@ -189,16 +196,17 @@ void WatchReduction(const Checker& check, const Repeats& repeats, const Touch& r
               MarkedLanes(unwritten.spoiled(), source, repeat, lanes.end), 0, lanes.end);
   }
   unwritten.Set(result, tally.Result());
+  CountRestAsPadding(unwritten, check.core, result);
 }
 
 void WatchGroupReduction(const Checker& check, const Repeats& repeats, const Touch& results,
                          int64_t result_bytes, const Strided& source, int64_t length) {
   WatchPipe(check, PIPE_V, {repeats.TouchOf(source)}, {results});
   Unwritten& unwritten = check.core.watcher->unwritten;
-  if (!IsMarked(unwritten.bad(), source) && repeats[0].dense &&
-      repeats[0].end == repeats[repeats.count() - 1].end)
-    return unwritten.Set(results, Contents::kWritten);
-  for (int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
+  const bool is_simple = !IsMarked(unwritten.bad(), source) && repeats[0].dense &&
+                         repeats[0].end == repeats[repeats.count() - 1].end;
+  if (is_simple) unwritten.Set(results, Contents::kWritten);
+  for (int64_t repeat = 0; repeat < repeats.count() && !is_simple; ++repeat) {
     const LaneSet& lanes = repeats[repeat];
     const LaneBits active = LaneBits::Of(lanes);
     const LaneBits bad = MarkedLanes(unwritten.bad(), source, repeat, lanes.end);
@@ -211,6 +219,7 @@ void WatchGroupReduction(const Checker& check, const Repeats& repeats, const Tou
                       tally.Result());
     }
   }
+  if (repeats.end() <= length) CountRestAsPadding(unwritten, check.core, results);
 }
 
 }  // namespace foothill::ascendc

@@ -93,7 +93,7 @@ Contents Unwritten::Of(const uint8_t* data, int64_t bytes) const {
 }
 
 bool Unwritten::IsAllUnwritten(const Touch& touch) const {
-  bool all = !touch.is_empty();
+  bool all = touch.view != nullptr && !touch.is_empty();
   touch.ForEachRun([&](const uint8_t* data, int64_t bytes) { all = all && bad_.All(data, bytes); });
   return all;
 }
