@@ -60,6 +60,7 @@ def test_pinned_memory_is_read_and_written_by_each_replay():
         target.copy_(source.to("npu", non_blocking=True) + 1, non_blocking=True)
     source.fill_(4)
     graph.replay()
+    torch.npu.synchronize()
     assert target.tolist() == [5, 5]
 
 

@@ -76,6 +76,45 @@ bool TryWithoutLanes(ByteMarks& marks, const Strided& dst, std::initializer_list
   return true;
 }
 
+// For operands of one width, whose bytes therefore correspond.
+void FollowBlocks(ByteMarks& marks, const Repeats& repeats, const Strided& dst,
+                  std::initializer_list<const Strided*> sources) {
+  std::array<Strided, 3> marked;
+  size_t count = 0;
+  for (const Strided* source : sources) {
+    if (IsMarked(marks, *source)) marked[count++] = *source;
+  }
+  const int64_t in_block = 8 * kBlockBytes / dst.bits;
+  std::array<uint32_t, 8> chosen = {};
+  int64_t blocks = 0;
+  for (int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
+    if (repeat == 0 || repeat + 1 == repeats.count()) {
+      const LaneBits active = LaneBits::Of(repeats[repeat]);
+      blocks = (repeats[repeat].end + in_block - 1) / in_block;
+      for (int64_t block = 0; block < blocks; ++block)
+        chosen[block] = BytesOfLanes(active.Get(block * in_block, in_block), dst.bits);
+    }
+    for (int64_t block = 0; block < blocks; ++block) {
+      const auto of = [&](const Strided& operand) {
+        return operand.data + repeat * operand.repeat_bytes + block * operand.block_bytes;
+      };
+      uint32_t found = 0;
+      for (size_t i = 0; i < count; ++i) found |= marks.Load(of(marked[i]));
+      marks.Store(of(dst), found, chosen[block]);
+    }
+  }
+}
+
+// Follows the whole repeats of a dense cast to half or twice the width, and returns their number.
+int64_t FollowCast(ByteMarks& marks, const Repeats& repeats, const Strided& dst, const Strided& src) {
+  const bool are_apart = dst.data + dst.extent <= src.data || src.data + src.extent <= dst.data;
+  const bool narrows = src.bits == 2 * dst.bits;
+  if (!dst.contiguous || !src.contiguous || !are_apart || !(narrows || dst.bits == 2 * src.bits)) return 0;
+  const int64_t whole = repeats.end() / repeats.lanes();
+  narrows ? marks.Narrow(dst.data, src.data, 4 * whole) : marks.Widen(dst.data, src.data, 4 * whole);
+  return whole;
+}
+
 // What some lanes hold, taken together.
 struct Tally {
   void Add(const LaneBits& active, const LaneBits& bad, const LaneBits& spoiled, int64_t begin, int64_t end) {
@@ -108,14 +147,15 @@ void WatchLanes(const Checker& check, const Repeats& repeats, const Strided& dst
   WatchPipe(check, PIPE_V, {repeats.TouchOf(a), repeats.TouchOf(b)}, {repeats.TouchOf(dst)});
   const Strided none;
   const Strided& old = reads_dst ? dst : none;
-  const auto is_like_dst = [&](const Strided& source) {
-    return source.data == nullptr || (source.contiguous && source.bits == dst.bits);
-  };
+  const bool is_one_width =
+      (a.data == nullptr || a.bits == dst.bits) && (b.data == nullptr || b.bits == dst.bits);
   check.core.watcher->unwritten.ForEachKind([&](ByteMarks& marks) {
-    if (dst.contiguous && is_like_dst(a) && is_like_dst(b))
+    if (is_one_width && dst.contiguous && a.contiguous && b.contiguous)
       return marks.Combine(dst.data, {a.data, b.data, old.data}, dst.extent);
     if (TryWithoutLanes(marks, dst, {&a, &b, &old})) return;
-    for (int64_t repeat = 0; repeat < repeats.count(); ++repeat) {
+    if (is_one_width) return FollowBlocks(marks, repeats, dst, {&a, &b, &old});
+    const int64_t done = b.data == nullptr && !reads_dst ? FollowCast(marks, repeats, dst, a) : 0;
+    for (int64_t repeat = done; repeat < repeats.count(); ++repeat) {
       LaneBits marked;
       for (const Strided* source : {&a, &b, &old})
         marked.Merge(MarkedLanes(marks, *source, repeat, repeats[repeat].end));

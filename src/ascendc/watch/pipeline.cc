@@ -15,11 +15,15 @@ bool IsSamePlace(const Call& a, const Call& b) {
 // Whether found(row, begin, end) holds for some bytes of a row of `touch` that `other` has too.
 template <class Found>
 bool AnyCommonRun(const Touch& touch, const Touch& other, const Found& found) {
-  const auto extent = [](const Touch& rows) { return (rows.rows - 1) * rows.pitch + rows.bytes; };
   const auto distance =
       static_cast<int64_t>(reinterpret_cast<uintptr_t>(touch.data) - reinterpret_cast<uintptr_t>(other.data));
-  if (distance >= extent(other) || -distance >= extent(touch)) return false;
   const int64_t pitch = std::max<int64_t>(other.pitch, 1);
+  if (touch.pitch == pitch) {
+    // Other columns of the same matrix.
+    const int64_t column = std::abs(distance) < pitch ? distance : distance % pitch;
+    const int64_t start = column < 0 ? column + pitch : column;
+    if (start >= other.bytes && start + touch.bytes <= pitch) return false;
+  }
   for (int64_t row = 0; row < touch.rows; ++row) {
     const int64_t begin = distance + row * touch.pitch;
     for (int64_t i = begin < other.bytes ? 0 : (begin - other.bytes) / pitch + 1;
@@ -34,8 +38,7 @@ bool AnyCommonRun(const Touch& touch, const Touch& other, const Found& found) {
 
 }  // namespace
 
-Pipeline::Pipeline(const uint8_t* memories, int64_t bytes)
-    : memories_(memories), blocks_(bytes / kBlockBytes), buffer_uses_(kUbBytes / kBlockBytes) {}
+Pipeline::Pipeline(const uint8_t* memories) : memories_(memories), buffer_uses_(kUbBytes / kBlockBytes) {}
 
 void Pipeline::Start(bool auto_sync) {
   auto_sync_ = auto_sync;
@@ -44,6 +47,8 @@ void Pipeline::Start(bool auto_sync) {
   // The names are the kernel's, whose library may be gone.
   places_.assign(1, {"an earlier call", CallSite::Here("", 0)});
   recent_places_ = {};
+  used_planes_ = 0;
+  for (GmUses& uses : gm_uses_) uses.span = kNoSpan;
 }
 
 Clock Pipeline::Release(int pipe) const {
@@ -84,80 +89,83 @@ void Pipeline::Begin(const Call& call, pipe_t pipe) {
   pipe_ = pipe;
   call_ = &call;
   stamp_ = static_cast<Stamp>(++now_ - base_) << kPlaceBits | PlaceNumber(call);
-}
-
-Pipeline::Plane& Pipeline::PlaneFor(bool writes) {
-  for (Plane& plane : planes_) {
-    if (plane.pipe == pipe_ && plane.writes == writes) return plane;
+  rivals_ = 0;
+  for (unsigned left = used_planes_; left != 0; left &= left - 1) {
+    const int plane = std::countr_zero(left);
+    if (planes_[plane].latest > clocks_[pipe].finished[plane / 2]) rivals_ |= 1U << plane;
   }
-  return planes_.emplace_back(Plane{pipe_, writes});
+  // Elsewhere a pipe keeps its own calls in order.
+  if (pipe != PIPE_V || auto_sync_) rivals_ &= ~((pipe == PIPE_MTE2 ? 1U : 3U) << 2 * pipe);
 }
 
-bool Pipeline::MayRace(const Plane& earlier, bool writes) const {
-  if ((!writes && !earlier.writes) || earlier.latest <= clocks_[pipe_].finished[earlier.pipe]) return false;
-  return earlier.pipe != pipe_ || (pipe_ == PIPE_V && !auto_sync_) ||
-         (pipe_ == PIPE_MTE2 && writes && earlier.writes);
-}
-
-std::optional<Hazard> Pipeline::UseOnChip(const Touch& touch, bool writes) {
-  const auto for_each_run = [&](const auto& visit) {
-    touch.ForEachRun(
-        [&](const uint8_t* data, int64_t bytes) { visit(BlockOf(data), BlockOf(data + bytes - 1) + 1); });
-  };
-  const Plane* rival = nullptr;
+std::optional<Hazard> Pipeline::LatestConflict(const Touch& touch, unsigned rivals) const {
+  std::optional<Hazard> hazard;
   Stamp latest = 0;
-  for (const Plane& plane : planes_) {
-    if (!MayRace(plane, writes)) continue;
-    const int64_t finished = std::max<int64_t>(clocks_[pipe_].finished[plane.pipe] - base_, 0);
+  for (; rivals != 0; rivals &= rivals - 1) {
+    const int plane = std::countr_zero(rivals);
+    const std::vector<Stamp>& stamps = planes_[plane].stamps;
+    const int64_t finished = std::max<int64_t>(clocks_[pipe_].finished[plane / 2] - base_, 0);
     const Stamp newest_finished = static_cast<Stamp>(finished << kPlaceBits | ((1 << kPlaceBits) - 1));
-    for_each_run([&](int64_t begin, int64_t end) {
-      end = std::min(end, std::ssize(plane.stamps));
-      const Stamp found = begin < end ? LatestStamp(&plane.stamps[begin], end - begin, stamp_) : 0;
+    touch.ForEachRun([&](const uint8_t* data, int64_t bytes) {
+      const int64_t begin = BlockOf(data);
+      const int64_t end = std::min(BlockOf(data + bytes - 1) + 1, std::ssize(stamps));
+      const Stamp found = begin < end ? LatestStamp(&stamps[begin], end - begin, stamp_) : 0;
       if (found <= std::max(newest_finished, latest)) return;
       latest = found;
-      rival = &plane;
+      hazard = {CallOf(found), static_cast<pipe_t>(plane / 2), plane % 2 == 1};
     });
-  }
-  std::optional<Hazard> hazard;
-  if (rival != nullptr) hazard = {CallOf(latest), rival->pipe, rival->writes};
-
-  Plane& own = PlaneFor(writes);
-  own.latest = now_;
-  for_each_run([&](int64_t begin, int64_t end) {
-    if (end > std::ssize(own.stamps)) own.stamps.resize(std::min(RoundUp(end, 1024), blocks_));
-    FillStamps(own.stamps.data() + begin, end - begin, stamp_);
-  });
-  const size_t buffer = touch.view->buffer_begin / kBlockBytes;
-  if (BlockOf(touch.data) < std::ssize(buffer_uses_) && buffer < buffer_uses_.size()) {
-    for (size_t i = 0; i < kUbPipes.size(); ++i) {
-      if (kUbPipes[i] == pipe_) buffer_uses_[buffer][i] = now_;
-    }
   }
   return hazard;
 }
 
+void Pipeline::NoteUse(const Touch& touch, bool writes) {
+  const int plane = 2 * pipe_ + (writes ? 1 : 0);
+  Plane& own = planes_[plane];
+  own.latest = now_;
+  used_planes_ |= 1U << plane;
+  if (const int64_t end = BlockOf(touch.data + touch.extent() - 1) + 1; end > std::ssize(own.stamps))
+    own.stamps.resize(RoundUp(end, 1024));
+  touch.ForEachRun([stamps = own.stamps.data(), stamp = stamp_, memories = memories_](const uint8_t* data,
+                                                                                      int64_t bytes) {
+    const uint64_t at = data - memories;
+    FillStamps(stamps + at / kBlockBytes, (at % kBlockBytes + bytes + kBlockBytes - 1) / kBlockBytes, stamp);
+  });
+  const size_t buffer = touch.view->buffer_begin / kBlockBytes;
+  if (touch.data < memories_ + kUbBytes && buffer < buffer_uses_.size()) {
+    for (size_t i = 0; i < kUbPipes.size(); ++i) {
+      if (kUbPipes[i] == pipe_) buffer_uses_[buffer][i] = now_;
+    }
+  }
+}
+
 std::optional<Hazard> Pipeline::UseInGm(const Touch& touch, bool writes, bool is_atomic,
                                         FunctionRef<bool(int64_t, int64_t, int64_t)> changes) {
+  const auto first = reinterpret_cast<uintptr_t>(touch.data);
+  const Span span{first, first + touch.extent()};
   std::optional<Hazard> hazard;
   int64_t latest = 0;
   for (const pipe_t pipe : {PIPE_MTE2, PIPE_MTE3, PIPE_FIX}) {
     const bool wrote = pipe != PIPE_MTE2;
-    if ((!writes && !wrote) || (pipe == pipe_ && pipe != PIPE_MTE3)) continue;
     const GmUses& uses = gm_uses_[pipe];
+    if ((!writes && !wrote) || (pipe == pipe_ && pipe != PIPE_MTE3) || !uses.span.Meets(span)) continue;
+    const int64_t finished = std::max(clocks_[pipe_].finished[pipe], latest);
     for (size_t age = 1; age <= uses.ring.size(); ++age) {
       const GmUse& use = uses.ring[(uses.count - age) % kRememberedGmUses];
-      if (use.number <= std::max(clocks_[pipe_].finished[pipe], latest)) break;
-      if (use.number == now_ || (writes && wrote && (is_atomic || use.is_atomic))) continue;
+      if (use.number <= finished) break;
+      if (!use.span.Meets(span) || use.number == now_ || (writes && wrote && (is_atomic || use.is_atomic)))
+        continue;
       const bool conflicts = AnyCommonRun(touch, use.touch, [&](int64_t row, int64_t begin, int64_t end) {
         return !writes || is_atomic || changes(row, begin, end);
       });
       if (!conflicts) continue;
       hazard = {use.call, pipe, wrote};
       latest = use.number;
+      break;
     }
   }
   GmUses& own = gm_uses_[pipe_];
-  const GmUse use{touch, *call_, now_, is_atomic};
+  own.span = {std::min(own.span.begin, span.begin), std::max(own.span.end, span.end)};
+  const GmUse use{now_, span, touch, *call_, is_atomic};
   if (own.ring.size() < kRememberedGmUses) own.ring.push_back(use);
   own.ring[own.count++ % kRememberedGmUses] = use;
   return hazard;
@@ -172,9 +180,9 @@ void Pipeline::AwaitUsersOf(const LocalView& view) {
 
 std::optional<Call> Pipeline::LastWriterOf(const uint8_t* byte) const {
   Stamp latest = 0;
-  for (const Plane& plane : planes_) {
-    if (plane.writes && BlockOf(byte) < std::ssize(plane.stamps))
-      latest = std::max(latest, plane.stamps[BlockOf(byte)]);
+  for (int pipe = 0; pipe < kPipes; ++pipe) {
+    const std::vector<Stamp>& stamps = planes_[2 * pipe + 1].stamps;
+    if (BlockOf(byte) < std::ssize(stamps)) latest = std::max(latest, stamps[BlockOf(byte)]);
   }
   if (latest == 0 || base_ + (latest >> kPlaceBits) <= start_) return std::nullopt;
   return CallOf(latest);

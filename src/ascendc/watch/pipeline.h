@@ -23,7 +23,7 @@ struct Hazard {
 class Pipeline {
  public:
   // `memories` is where the core's lie, one after another.
-  Pipeline(const uint8_t* memories, int64_t bytes);
+  explicit Pipeline(const uint8_t* memories);
   // For a new core. What earlier ones did is all finished.
   void Start(bool auto_sync);
 
@@ -35,7 +35,12 @@ class Pipeline {
   // The accesses that follow are this call's.
   void Begin(const Call& call, pipe_t pipe);
   // Each gives the latest call that conflicts.
-  std::optional<Hazard> UseOnChip(const Touch& touch, bool writes);
+  std::optional<Hazard> UseOnChip(const Touch& touch, bool writes) {
+    const unsigned rivals = writes ? rivals_ : rivals_ & kWritingPlanes;
+    std::optional<Hazard> hazard = rivals != 0 ? LatestConflict(touch, rivals) : std::nullopt;
+    NoteUse(touch, writes);
+    return hazard;
+  }
   // `changes` says whether a write gives bytes other values than they have.
   std::optional<Hazard> UseInGm(const Touch& touch, bool writes, bool is_atomic,
                                 FunctionRef<bool(int64_t row, int64_t begin, int64_t end)> changes);
@@ -54,15 +59,23 @@ class Pipeline {
 
   // For each block, the last call of one pipe that read it, or that wrote it.
   struct Plane {
-    pipe_t pipe;
-    bool writes;
     int64_t latest = 0;
     std::vector<Stamp> stamps;
   };
+  // Each pipe has a plane for reads and then one for writes.
+  static constexpr unsigned kWritingPlanes = 0xAAAAAAAA;
+
+  struct Span {
+    bool Meets(const Span& other) const { return begin < other.end && other.begin < end; }
+    uintptr_t begin;
+    uintptr_t end;
+  };
+  static constexpr Span kNoSpan = {UINTPTR_MAX, 0};
   struct GmUse {
+    int64_t number;
+    Span span;
     Touch touch;
     Call call;
-    int64_t number;
     bool is_atomic;
   };
   // Older uses of GM go unchecked.
@@ -70,16 +83,16 @@ class Pipeline {
   struct GmUses {
     std::vector<GmUse> ring;
     size_t count = 0;
+    Span span = kNoSpan;  // Around all of this core's.
   };
 
   int PlaceNumber(const Call& call);
-  Plane& PlaneFor(bool writes);
-  bool MayRace(const Plane& earlier, bool writes) const;
-  int64_t BlockOf(const uint8_t* byte) const { return (byte - memories_) / kBlockBytes; }
+  std::optional<Hazard> LatestConflict(const Touch& touch, unsigned rivals) const;
+  void NoteUse(const Touch& touch, bool writes);
+  int64_t BlockOf(const uint8_t* byte) const { return static_cast<uint64_t>(byte - memories_) / kBlockBytes; }
   Call CallOf(Stamp stamp) const { return places_[stamp & ((1 << kPlaceBits) - 1)]; }
 
   const uint8_t* memories_;
-  int64_t blocks_;
   bool auto_sync_ = true;
   std::array<Clock, kPipes> clocks_;
 
@@ -90,9 +103,11 @@ class Pipeline {
   Stamp stamp_ = 0;
   const Call* call_ = nullptr;
 
-  std::vector<Plane> planes_;
-  std::vector<std::array<int64_t, 3>>
-      buffer_uses_;  // By a UB buffer's first block: its last use by V, MTE2 and MTE3.
+  std::array<Plane, 2 * kPipes> planes_;
+  unsigned used_planes_ = 0;  // A bit for each.
+  unsigned rivals_ = 0;       // Those with a call that may not have finished when this one starts.
+  // By a UB buffer's first block: its last use by V, MTE2 and MTE3.
+  std::vector<std::array<int64_t, 3>> buffer_uses_;
   std::array<GmUses, kPipes> gm_uses_;
   std::vector<Call> places_;
   std::array<uint16_t, 256> recent_places_ = {};

@@ -12,6 +12,12 @@ int32_t LatestOfManyStamps(const int32_t* stamps, int64_t count, int32_t ignored
 void FillManyWords(int32_t* words, int64_t count, int32_t value);
 bool AnyOfManyWords(const int32_t* words, int64_t count);
 
+// Each makes `count` words. The target is a source, or apart from it.
+void CombineWords(uint32_t* to, const uint32_t* a, const uint32_t* b, const uint32_t* c, int64_t count);
+void KeepEvenBits(uint32_t* to, const uint32_t* from, int64_t count);
+// Of `count` words it makes twice as many.
+void DoubleEachBit(uint32_t* to, const uint32_t* from, int64_t count);
+
 // The largest that is not `ignored`, or 0.
 inline int32_t LatestStamp(const int32_t* stamps, int64_t count, int32_t ignored) {
   if (count > kFewWords) return LatestOfManyStamps(stamps, count, ignored);
@@ -22,7 +28,12 @@ inline int32_t LatestStamp(const int32_t* stamps, int64_t count, int32_t ignored
 
 inline void FillStamps(int32_t* stamps, int64_t count, int32_t stamp) {
   if (count > kFewWords) return FillManyWords(stamps, count, stamp);
-  for (int64_t i = 0; i < count; ++i) stamps[i] = stamp;
+  if (count < 4) {
+    if (count > 0) stamps[0] = stamps[count / 2] = stamps[count - 1] = stamp;
+    return;
+  }
+  for (int64_t i = 0; i + 4 < count; i += 4) std::fill_n(stamps + i, 4, stamp);
+  std::fill_n(stamps + count - 4, 4, stamp);
 }
 
 inline bool AnyWord(const int32_t* words, int64_t count) {

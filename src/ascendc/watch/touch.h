@@ -1,6 +1,7 @@
 // The bytes that a call reads or writes through one operand.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -14,6 +15,11 @@ struct Touch {
     return {name, view, data, row_bytes, count, row_pitch};
   }
   bool is_empty() const { return bytes == 0 || rows == 0; }
+  // From `data` to the end of the last row, taken as whole.
+  int64_t extent() const {
+    const int64_t last_block = std::max<int>(std::bit_width<uint8_t>(blocks | last_blocks) - 1, 0);
+    return (rows - 1) * pitch + last_block * block_pitch + bytes;
+  }
 
   // Calls visit(data, bytes) for each run of adjacent bytes.
   template <class Visit>

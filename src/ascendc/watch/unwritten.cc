@@ -32,20 +32,6 @@ ByteMarks::ByteMarks(const uint8_t* memories, int64_t bytes, bool initially)
 
 void ByteMarks::Reset() { std::fill_n(words_.begin(), std::exchange(changed_end_, 0), initial_); }
 
-uint32_t ByteMarks::Load(const uint8_t* first) const {
-  const uint64_t at = first - memories_;
-  return (words_[at / kBlockBytes] | uint64_t{words_[at / kBlockBytes + 1]} << 32) >> at % kBlockBytes;
-}
-
-void ByteMarks::Store(const uint8_t* first, uint32_t marks, uint32_t chosen) {
-  const uint64_t at = first - memories_;
-  const uint64_t changes = uint64_t{(Load(first) ^ marks) & chosen} << at % kBlockBytes;
-  if (changes == 0) return;
-  words_[at / kBlockBytes] ^= changes;
-  words_[at / kBlockBytes + 1] ^= changes >> 32;
-  changed_end_ = std::max<int64_t>(changed_end_, at / kBlockBytes + 2);
-}
-
 bool ByteMarks::Any(const uint8_t* data, int64_t bytes) const {
   if (bytes <= kBlockBytes) return (Load(data) & FirstBits(bytes)) != 0;
   const Cut cut(data - memories_, bytes);
@@ -72,13 +58,30 @@ void ByteMarks::Set(const uint8_t* data, int64_t bytes, bool marked) {
 }
 
 void ByteMarks::Combine(const uint8_t* to, std::initializer_list<const uint8_t*> sources, int64_t bytes) {
-  const auto is_marked = [&](const uint8_t* source) { return source != nullptr && Any(source, bytes); };
-  if (std::none_of(sources.begin(), sources.end(), is_marked)) return Set(to, bytes, false);
-  for (int64_t done = 0; done < bytes; done += kBlockBytes) {
-    uint32_t marks = 0;
-    for (const uint8_t* source : sources) marks |= source != nullptr ? Load(source + done) : 0;
-    Store(to + done, marks, FirstBits(bytes - done));
+  std::array<const uint8_t*, 3> marked = {};
+  size_t count = 0;
+  uint64_t offsets = to - memories_;
+  for (const uint8_t* source : sources) {
+    if (source == nullptr || !Any(source, bytes)) continue;
+    marked[count++] = source;
+    offsets |= source - memories_;
   }
+  if (count == 0) return Set(to, bytes, false);
+  std::fill(marked.begin() + count, marked.end(), marked[0]);
+  const int64_t whole = offsets % kBlockBytes == 0 ? bytes / kBlockBytes : 0;
+  CombineWords(WordsToChange(to, whole), WordsAt(marked[0]), WordsAt(marked[1]), WordsAt(marked[2]), whole);
+  for (int64_t done = whole * kBlockBytes; done < bytes; done += kBlockBytes) {
+    Store(to + done, Load(marked[0] + done) | Load(marked[1] + done) | Load(marked[2] + done),
+          FirstBits(bytes - done));
+  }
+}
+
+void ByteMarks::Narrow(const uint8_t* to, const uint8_t* from, int64_t blocks) {
+  KeepEvenBits(WordsToChange(to, blocks), WordsAt(from), blocks);
+}
+
+void ByteMarks::Widen(const uint8_t* to, const uint8_t* from, int64_t blocks) {
+  DoubleEachBit(WordsToChange(to, 2 * blocks), WordsAt(from), blocks);
 }
 
 void Unwritten::Start() {

@@ -1,6 +1,7 @@
 // Which bytes on the chip hold a value that nothing wrote, or one computed from such.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <vector>
@@ -16,19 +17,41 @@ class ByteMarks {
   void Reset();
 
   // Of the 32 bytes from `first`, which need not start a block.
-  uint32_t Load(const uint8_t* first) const;
-  void Store(const uint8_t* first, uint32_t marks, uint32_t chosen);
+  uint32_t Load(const uint8_t* first) const {
+    const uint32_t* words = WordsAt(first);
+    return (words[0] | uint64_t{words[1]} << 32) >> ShiftOf(first);
+  }
+  void Store(const uint8_t* first, uint32_t marks, uint32_t chosen) {
+    const uint64_t changes = uint64_t{(Load(first) ^ marks) & chosen} << ShiftOf(first);
+    if (changes == 0) return;
+    uint32_t* words = WordsToChange(first, 2);
+    words[0] ^= changes;
+    words[1] ^= changes >> 32;
+  }
 
   bool Any(const uint8_t* data, int64_t bytes) const;
   bool All(const uint8_t* data, int64_t bytes) const;
   void Set(const uint8_t* data, int64_t bytes, bool marked);
-  // A byte of `to` is marked if that byte of any source is.
+  // A byte of `to` is marked if that byte of any source is. There are at most three.
   void Combine(const uint8_t* to, std::initializer_list<const uint8_t*> sources, int64_t bytes);
+  // For casts to half or twice the width. `blocks` counts those of the narrow side.
+  void Narrow(const uint8_t* to, const uint8_t* from, int64_t blocks);
+  void Widen(const uint8_t* to, const uint8_t* from, int64_t blocks);
 
   // If so, all are as they were at first.
   bool is_untouched() const { return changed_end_ == 0; }
 
  private:
+  uint64_t ShiftOf(const uint8_t* byte) const {
+    return static_cast<uint64_t>(byte - memories_) % kBlockBytes;
+  }
+  int64_t BlockOf(const uint8_t* byte) const { return static_cast<uint64_t>(byte - memories_) / kBlockBytes; }
+  const uint32_t* WordsAt(const uint8_t* byte) const { return &words_[BlockOf(byte)]; }
+  uint32_t* WordsToChange(const uint8_t* byte, int64_t count) {
+    changed_end_ = std::max(changed_end_, BlockOf(byte) + count);
+    return &words_[BlockOf(byte)];
+  }
+
   const uint8_t* memories_;
   uint32_t initial_;
   std::vector<uint32_t> words_;

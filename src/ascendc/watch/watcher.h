@@ -16,7 +16,7 @@ struct Watcher {
     Clock signal;
   };
 
-  Watcher(const uint8_t* memories, int64_t bytes) : pipeline(memories, bytes), unwritten(memories, bytes) {}
+  Watcher(const uint8_t* memories, int64_t bytes) : pipeline(memories), unwritten(memories, bytes) {}
   void Start(bool auto_sync) {
     pipeline.Start(auto_sync);
     unwritten.Start();

@@ -92,13 +92,19 @@ bool IsAsynchronous(const at::Tensor& host, bool is_target, bool non_blocking) {
   return non_blocking && IsPinned(host.const_data_ptr()) && (!is_target || host.is_contiguous());
 }
 
-// Lets the values arrive, so that the one mistake gets one report.
+// Empty unless the use comes too early. The values then arrive, so that one mistake gets one report.
+std::string WarningOfUse(const std::string& user, const at::Tensor& tensor) {
+  const auto overlaps = [&](const Transfer& transfer) { return transfer.Overlaps(tensor); };
+  if (!Transfers::Instance().Finish(overlaps)) return "";
+  return user +
+         ": strict mode: a non-blocking copy from the npu may still be writing this tensor, so the card "
+         "can give stale values; first call synchronize() on the stream, the device or a later event";
+}
+
 void WarnIfEarly(const std::string& user, const at::Tensor& tensor) {
-  if (!Transfers::Instance().Finish([&](const Transfer& transfer) { return transfer.Overlaps(tensor); }))
-    return;
-  TORCH_WARN(user,
-             ": strict mode: a non-blocking copy from the npu may still be writing this tensor, so the card "
-             "can give stale values; first call synchronize() on the stream, the device or a later event");
+  if (const std::string warning = WarningOfUse(user, tensor); !warning.empty()) {
+    TORCH_WARN(warning);
+  }
 }
 
 bool UsesValues(const Call& call) {
@@ -118,7 +124,7 @@ bool WaitsForDevice(const Call& call) {
          call.IsOneOf({"barrier"});
 }
 
-TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("warn_if_early", &WarnIfEarly); }
+TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("warning_of_use", &WarningOfUse); }
 
 }  // namespace
 
