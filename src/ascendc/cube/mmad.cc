@@ -40,6 +40,19 @@ void TakeTurn(const Core& core, pipe_t first, pipe_t then) {
   if (core.watcher != nullptr) core.watcher->pipeline.Order(first, then);
 }
 
+struct Scratch {
+  Staging left;
+  Staging right;
+  Sums sums;
+};
+
+// Kept, because malloc would give such blocks back to the system after each call. The core must not pause
+// while it uses this.
+[[gnu::noinline]] Scratch& ScratchOfThread() {
+  thread_local Scratch scratch;
+  return scratch;
+}
+
 struct FractalCounts {
   int64_t down;
   int64_t across;
@@ -127,9 +140,7 @@ void MultiplyFractals(const Call& call, const Operand& c, const Operand& a, cons
                     {rows / kFractalRows, columns / kSumsInStrip, depth / width}, product.start);
   }
 
-  Staging left_copy;
-  Staging right_copy;
-  Sums sums;
+  auto& [left_copy, right_copy, sums] = ScratchOfThread();
   sums.Reset(type, rows, columns);
   sums.Multiply(ReadLeft(left, a.type, rows, depth, left_copy),
                 right.Read(right_part, right_copy).Transposed(), product.k);
