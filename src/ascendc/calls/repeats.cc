@@ -39,13 +39,6 @@ int64_t ExtentOfRepeat(const Strided& operand, const LaneSet& lanes) {
   return operand.block_bytes == 0 && lanes.end * operand.bits > 8 * kBlockBytes ? kBlockBytes : last;
 }
 
-// Whether one forward pass gives what reading each repeat before writing it would.
-bool CanStream(const Strided& dst, const Strided& source) {
-  if (source.data == nullptr) return true;
-  return source.contiguous && (!Overlap(dst.data, dst.extent, source.data, source.extent) ||
-                               (dst.data <= source.data && dst.bits <= source.bits));
-}
-
 }  // namespace
 
 void SetMaskMode(const Call& call, AscendC::MaskMode mode) {
@@ -133,11 +126,7 @@ Touch Repeats::BlocksOf(const Strided& operand) const {
           blocks_of(usual_), blocks_of(last_), static_cast<int32_t>(operand.block_bytes)};
 }
 
-void Repeats::Map(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const {
-  if (count_ == 0) return;
-  if (dst.contiguous && CanStream(dst, a) && CanStream(dst, b))
-    return kernel(dst.data, a.data, b.data, 0, end());
-
+void Repeats::MapEach(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const {
   std::array<RepeatBuffer, 3> buffers;
   for (int64_t repeat = 0; repeat < count_; ++repeat) {
     const LaneSet& active = (*this)[repeat];

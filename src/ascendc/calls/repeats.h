@@ -39,6 +39,13 @@ struct Strided {
   }
 };
 
+// Whether one forward pass gives what reading each repeat before writing it would.
+inline bool CanStream(const Strided& dst, const Strided& source) {
+  if (source.data == nullptr) return true;
+  return source.contiguous && (!Overlap(dst.data, dst.extent, source.data, source.extent) ||
+                               (dst.data <= source.data && dst.bits <= source.bits));
+}
+
 struct alignas(kBlockBytes) RepeatBuffer {
   std::array<uint8_t, kRepeatBytes> bytes;
   uint8_t* data() { return bytes.data(); }
@@ -86,9 +93,14 @@ class Repeats {
   using Kernel =
       FunctionRef<void(uint8_t* dst, const uint8_t* a, const uint8_t* b, int64_t first, int64_t count)>;
   // Applies an element-wise kernel: at once if the operands allow it, otherwise repeat by repeat.
-  void Map(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const;
+  template <class Run>
+  void Map(const Strided& dst, const Strided& a, const Strided& b, const Run& kernel) const {
+    if (!dst.contiguous || !CanStream(dst, a) || !CanStream(dst, b)) return MapEach(dst, a, b, kernel);
+    if (count_ > 0) kernel(dst.data, a.data, b.data, 0, end());
+  }
 
  private:
+  void MapEach(const Strided& dst, const Strided& a, const Strided& b, Kernel kernel) const;
   Strided BindStrides(const char* name, const Operand& operand) const;
 
   Touch BlocksOf(const Strided& operand) const;
