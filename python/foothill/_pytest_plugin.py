@@ -1,8 +1,9 @@
 """`pytest --foothill-strict`: turns strict mode on, and fails the test that would fail on the card."""
 
+from __future__ import annotations  # Every pytest beside Foothill loads this, however old it is.
+
 import os
 import sys
-from collections.abc import Generator
 
 import pytest
 
@@ -32,19 +33,12 @@ def pytest_configure(config: pytest.Config) -> None:
         strict.enter()
 
 
-def _wait_for_kernels(item: pytest.Item) -> None:
+@pytest.hookimpl(trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> None:
+    """A kernel's failure is raised by the next wait, which must not be another test's."""
     torch_npu = sys.modules.get("torch_npu")
     if item.config.getoption("foothill_strict") and torch_npu and torch_npu.npu.is_initialized():
         torch_npu.npu.synchronize()
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
-    """A kernel's failure is raised by the next wait, which must not be another test's."""
-    try:
-        return (yield)
-    finally:
-        _wait_for_kernels(item)
 
 
 pytest_runtest_setup = pytest_runtest_teardown = pytest_runtest_call

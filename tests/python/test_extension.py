@@ -1,6 +1,7 @@
 """A C++ extension that launches a kernel of its own, built as the public ones are."""
 
 import importlib.util
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def test_a_kernel_may_reach_into_the_cards_padding(habits):
     results = [habits.twice(x, 120) for x in tensors]
     assert all(x.tolist() == [0, 1, 2] for x in tensors)
     assert all(y.tolist() == [0, 2, 4] for y in results)
+
+
+def test_pytests_strict_option_fails_the_test_that_launched_a_faulty_kernel(habits, tmp_path):
+    (tmp_path / "test_user.py").write_text(
+        "import torch, torch_npu, habits\n"
+        "def test_launches(): habits.twice(torch.ones(3).npu(), 120)\n"
+        "def test_reads(): assert torch.ones(1).npu().item() == 1\n"
+    )
+    command = (sys.executable, "-m", "pytest", "-q", "--foothill-strict", "--rootdir", tmp_path, tmp_path)
+    report = run(*command, check=False, PYTHONPATH=Path(habits.__file__).parent).stdout
+    assert "1 failed, 1 passed" in report and "::test_launches - " in report and "[gm-bounds]" in report
 
 
 def test_a_kernel_that_goes_further_fails_the_next_read(habits):

@@ -19,6 +19,10 @@ target_link_libraries(habits PRIVATE host_intf_pub kernels operator_kernel)
 add_executable(single_file single_file.asc)
 target_compile_options(single_file PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--npu-arch=dav-2201>)
 
+add_executable(auto_sync_on unordered.asc)
+add_executable(auto_sync_off unordered.asc)
+target_compile_options(auto_sync_off PRIVATE $<$<COMPILE_LANGUAGE:ASC>:--cce-auto-sync=off>)
+
 add_executable(two_sides two_sides.asc)
 target_compile_options(two_sides PRIVATE -Wall -Wextra -Werror)
 find_package(tikicpulib REQUIRED PATHS ${ASCEND_CANN_PACKAGE_PATH}/tools/tikicpulib/lib/cmake)
