@@ -51,6 +51,76 @@ TEST(Unwritten, IsReportedWhereItReachesGmOrAScalar) {
     EXPECT_THAT(FailureIn(steps), AllOf(HasSubstr(expected), HasSubstr("[unwritten]")));
 }
 
+// Gives the tensor that the last of some random calls wrote.
+LocalTensor<float> RandomCalls(unsigned seed, bool starts_as_nan) {
+  std::mt19937 generator(seed);
+  const auto draw = [&](int low, int high) {
+    return std::uniform_int_distribution<int>(low, high)(generator);
+  };
+  const std::array tensors = {Fresh(512), Fresh(512), Fresh(512)};
+  const auto halves = Fresh<half>(512);
+  if (starts_as_nan) {
+    for (const auto& tensor : tensors) Duplicate(tensor, NAN, 512);
+    Duplicate(halves, half(NAN), 512);
+  }
+  int to = 0;
+  for (int step = 0; step < 12; ++step) {
+    to = draw(0, 2);
+    const auto dst = tensors[to][8 * draw(0, 1)], a = tensors[(to + 1) % 3],
+               b = tensors[draw(0, 2)][8 * draw(0, 1)];
+    const int count = draw(1, 500), mask = draw(1, 64), repeats = draw(1, 3), stride = draw(1, 2);
+    switch (draw(0, 6)) {
+      case 0:
+        Duplicate(dst, 1, count);
+        break;
+      case 1:
+        Duplicate(dst, 1, mask, repeats, stride, 16);
+        break;
+      case 2:
+        Add(dst, a, dst, count);
+        break;
+      case 3:
+        Max(dst, a, a, mask, repeats, {stride, 1, 1, 16, 8, 8});
+        break;
+      case 4:
+        Cast(halves, b, RoundMode::CAST_RINT, count);
+        break;
+      case 5:
+        Cast(dst, halves, RoundMode::CAST_NONE, count);
+        break;
+      default:
+        dst.SetValue(count, 1);
+    }
+  }
+  return tensors[to];
+}
+
+TEST(Unwritten, SpreadsAsNanWould) {
+  int unwritten = 0, written = 0;
+  for (unsigned seed = 0; seed < 40; ++seed) {
+    Values values;
+    OnCores(1, [&] {
+      const TPipe pipe;
+      values = Read(RandomCalls(seed, true));
+    });
+    for (size_t i = 0; i < values.size(); ++i) {
+      const bool is_nan = std::isnan(values[i]);
+      // Only where a run of either kind starts or ends.
+      if (i > 0 && i + 1 < values.size() && is_nan == std::isnan(values[i - 1]) &&
+          is_nan == std::isnan(values[i + 1]))
+        continue;
+      const std::string failure = StrictFailureOf([&] {
+        const TPipe pipe;
+        RandomCalls(seed, false).GetValue(i);
+      });
+      ASSERT_EQ(failure.ends_with("[unwritten]"), is_nan)
+          << "seed " << seed << ", element " << i << ": " << failure;
+      ++(is_nan ? unwritten : written);
+    }
+  }
+  EXPECT_GT(std::min(unwritten, written), 100);
+}
+
 TEST(Unwritten, WhatAnEarlierCoreWroteDoesNotCount) {
   EXPECT_THAT(FailureIn([](Scene& s) { GetBlockIdx() < 40 ? Duplicate(s.x, 0, 8) : s.CopyOut(s.x, 8); }, 41),
               HasSubstr("core 40"));

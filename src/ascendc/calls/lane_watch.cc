@@ -144,7 +144,17 @@ void CountRestAsPadding(Unwritten& unwritten, const Core& core, const Touch& res
 void WatchLanes(const Checker& check, const Repeats& repeats, const Strided& dst, const Strided& a,
                 const Strided& b, bool reads_dst) {
   if (repeats.count() == 0) return;
-  WatchPipe(check, PIPE_V, {repeats.TouchOf(a), repeats.TouchOf(b)}, {repeats.TouchOf(dst)});
+  // Whatever races with a read of dst races with its write too.
+  const auto unless_dst = [&](const Strided& source) {
+    const bool is_dst =
+        source.data == dst.data && source.extent == dst.extent && source.contiguous && dst.contiguous;
+    return is_dst ? Touch() : repeats.TouchOf(source);
+  };
+  WatchPipe(check, PIPE_V, {unless_dst(a), unless_dst(b)}, {repeats.TouchOf(dst)});
+  const auto is_clean = [&bad = check.core.watcher->unwritten.bad()](const Strided& operand) {
+    return operand.data == nullptr || bad.IsKnownClean(operand.data, operand.extent);
+  };
+  if (is_clean(dst) && is_clean(a) && is_clean(b)) return;
   const Strided none;
   const Strided& old = reads_dst ? dst : none;
   const bool is_one_width =

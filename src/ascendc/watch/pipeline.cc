@@ -68,16 +68,19 @@ void Pipeline::Acquire(int pipe, const Clock& signal) {
   for (Clock& clock : clocks_) clock.Merge(signal);
 }
 
-int Pipeline::PlaceNumber(const Call& call) {
+inline int Pipeline::PlaceNumber(const Call& call) {
   uint16_t& recent =
       recent_places_[(call.site.line + reinterpret_cast<uintptr_t>(call.name)) % recent_places_.size()];
-  if (IsSamePlace(places_[recent], call)) return recent;
+  return IsSamePlace(places_[recent], call) ? recent : recent = FindOrAddPlace(call);
+}
+
+[[gnu::noinline]] int Pipeline::FindOrAddPlace(const Call& call) {
   const auto known = std::find_if(places_.begin(), places_.end(),
                                   [&](const Call& place) { return IsSamePlace(place, call); });
-  if (known != places_.end()) return recent = known - places_.begin();
+  if (known != places_.end()) return static_cast<int>(known - places_.begin());
   if (places_.size() == 1 << kPlaceBits) return 0;
   places_.push_back(call);
-  return recent = places_.size() - 1;
+  return static_cast<int>(places_.size() - 1);
 }
 
 void Pipeline::Begin(const Call& call, pipe_t pipe) {

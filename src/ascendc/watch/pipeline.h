@@ -87,6 +87,7 @@ class Pipeline {
   };
 
   int PlaceNumber(const Call& call);
+  int FindOrAddPlace(const Call& call);
   std::optional<Hazard> LatestConflict(const Touch& touch, unsigned rivals) const;
   void NoteUse(const Touch& touch, bool writes);
   int64_t BlockOf(const uint8_t* byte) const { return static_cast<uint64_t>(byte - memories_) / kBlockBytes; }

@@ -30,13 +30,19 @@ struct Cut {
 ByteMarks::ByteMarks(const uint8_t* memories, int64_t bytes, bool initially)
     : memories_(memories), initial_(initially ? kAll : 0), words_(bytes / kBlockBytes + 1, initial_) {}
 
-void ByteMarks::Reset() { std::fill_n(words_.begin(), std::exchange(changed_end_, 0), initial_); }
+void ByteMarks::Reset() {
+  std::fill_n(words_.begin(), std::exchange(changed_end_, 0), initial_);
+  clean_end_ = memories_;
+}
 
-bool ByteMarks::Any(const uint8_t* data, int64_t bytes) const {
+bool ByteMarks::Search(const uint8_t* data, int64_t bytes) const {
   if (bytes <= kBlockBytes) return (Load(data) & FirstBits(bytes)) != 0;
   const Cut cut(data - memories_, bytes);
-  return (Load(data) | Load(data + bytes - kBlockBytes)) != 0 ||
-         AnyWord(reinterpret_cast<const int32_t*>(&words_[cut.first_word]), cut.words);
+  if ((Load(data) | Load(data + bytes - kBlockBytes)) != 0 ||
+      AnyWord(reinterpret_cast<const int32_t*>(&words_[cut.first_word]), cut.words))
+    return true;
+  NoteClean(data, bytes);
+  return false;
 }
 
 bool ByteMarks::All(const uint8_t* data, int64_t bytes) const {
@@ -48,13 +54,15 @@ bool ByteMarks::All(const uint8_t* data, int64_t bytes) const {
 
 void ByteMarks::Set(const uint8_t* data, int64_t bytes, bool marked) {
   const uint32_t marks = marked ? kAll : 0;
-  if (marks == initial_ && is_untouched()) return;
+  if ((marks == initial_ && is_untouched()) || (!marked && IsKnownClean(data, bytes))) return;
   Store(data, marks, FirstBits(bytes));
-  if (bytes <= kBlockBytes) return;
-  Store(data + bytes - kBlockBytes, marks, kAll);
-  const Cut cut(data - memories_, bytes);
-  FillStamps(reinterpret_cast<int32_t*>(&words_[cut.first_word]), cut.words, static_cast<int32_t>(marks));
-  changed_end_ = std::max(changed_end_, cut.first_word + cut.words);
+  if (bytes > kBlockBytes) {
+    Store(data + bytes - kBlockBytes, marks, kAll);
+    const Cut cut(data - memories_, bytes);
+    FillStamps(reinterpret_cast<int32_t*>(WordsToChange(data + cut.head, cut.words)), cut.words,
+               static_cast<int32_t>(marks));
+  }
+  if (!marked) NoteClean(data, bytes);
 }
 
 void ByteMarks::Combine(const uint8_t* to, std::initializer_list<const uint8_t*> sources, int64_t bytes) {

@@ -29,7 +29,11 @@ class ByteMarks {
     words[1] ^= changes >> 32;
   }
 
-  bool Any(const uint8_t* data, int64_t bytes) const;
+  bool Any(const uint8_t* data, int64_t bytes) const {
+    return !IsKnownClean(data, bytes) && Search(data, bytes);
+  }
+  // Quick, but may say no where nothing is marked.
+  bool IsKnownClean(const uint8_t* data, int64_t bytes) const { return data + bytes <= clean_end_; }
   bool All(const uint8_t* data, int64_t bytes) const;
   void Set(const uint8_t* data, int64_t bytes, bool marked);
   // A byte of `to` is marked if that byte of any source is. There are at most three.
@@ -42,6 +46,10 @@ class ByteMarks {
   bool is_untouched() const { return changed_end_ == 0; }
 
  private:
+  bool Search(const uint8_t* data, int64_t bytes) const;
+  void NoteClean(const uint8_t* data, int64_t bytes) const {
+    if (data <= clean_end_) clean_end_ = std::max(clean_end_, data + bytes);
+  }
   uint64_t ShiftOf(const uint8_t* byte) const {
     return static_cast<uint64_t>(byte - memories_) % kBlockBytes;
   }
@@ -49,6 +57,7 @@ class ByteMarks {
   const uint32_t* WordsAt(const uint8_t* byte) const { return &words_[BlockOf(byte)]; }
   uint32_t* WordsToChange(const uint8_t* byte, int64_t count) {
     changed_end_ = std::max(changed_end_, BlockOf(byte) + count);
+    clean_end_ = std::min(clean_end_, byte);
     return &words_[BlockOf(byte)];
   }
 
@@ -56,6 +65,8 @@ class ByteMarks {
   uint32_t initial_;
   std::vector<uint32_t> words_;
   int64_t changed_end_ = 0;
+  // No byte below it is marked. Most kernels soon fill their buffers, and then need no search.
+  mutable const uint8_t* clean_end_ = memories_;
 };
 
 enum class Contents {
