@@ -67,8 +67,8 @@ TCubeTiling ChooseTiling(const platform_ascendc::PlatformAscendC& platform) {
 
 double LargestError(const std::vector<aclFloat16>& x, const std::vector<aclFloat16>& weight,
                     const std::vector<float>& bias, const std::vector<float>& y) {
-  std::vector<double> weights;
-  for (const aclFloat16 value : weight) weights.push_back(aclFloat16ToFloat(value));
+  std::vector<double> weights(weight.size());
+  std::transform(weight.begin(), weight.end(), weights.begin(), aclFloat16ToFloat);
   double largest = 0;
   for (int row = 0; row < kRows; ++row) {
     std::vector<double> sums(bias.begin(), bias.end());

@@ -28,12 +28,10 @@ def _watch_tolist() -> None:
     def checked_tolist(self: torch.Tensor) -> Any:
         if type(self) is torch.Tensor and self.is_cpu:
             with torch._C._DisableTorchDispatch(), torch._C.DisableTorchFunction():
-                warning = torch.ops.foothill_bridge.warning_of_use("Tensor.tolist", self)
-            if warning:
-                reports.warn(warning)
+                torch.ops.foothill_bridge.warn_if_early("Tensor.tolist", self)
         return tolist(self)
 
-    torch.Tensor.tolist = checked_tolist  # type: ignore[method-assign]
+    torch.Tensor.tolist = checked_tolist  # type: ignore[assignment,method-assign]
 
 
 @functools.cache

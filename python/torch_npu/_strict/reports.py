@@ -24,7 +24,7 @@ def _users_line() -> tuple[int, str]:
     return 1, "a thread of PyTorch's"
 
 
-def warn(message: str) -> None:
+def _warn(message: str) -> None:
     warnings.warn(message, stacklevel=_users_line()[0])
 
 
@@ -37,9 +37,9 @@ def _note_cpu_fallback(operator: str) -> None:
     _fallback_calls[operator] += 1
     if operator not in _first_fallback_at:
         _first_fallback_at[operator] = _users_line()[1]
-        warn(
-            f"{operator}: the card has no kernel for it, and will fall back to run on the CPU. The values are "
-            "right, but each call waits and copies; use another operator where speed matters"
+        _warn(
+            f"{operator}: the card has no kernel for it, and will fall back to run on the CPU. The values "
+            "are right, but each call waits and copies; use another operator where speed matters"
         )
 
 
@@ -51,7 +51,7 @@ def _list_fallbacks() -> None:
 
 
 def install() -> None:
-    for name, function in {"warn": warn, "note_cpu_fallback": _note_cpu_fallback}.items():
+    for name, function in {"warn": _warn, "note_cpu_fallback": _note_cpu_fallback}.items():
         _library.define(f"{name}(str text) -> ()")
         _library.impl(name, function, "CompositeExplicitAutograd")
     if os.environ.get("FOOTHILL_LIST_FALLBACKS") == "1":

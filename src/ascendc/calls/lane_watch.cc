@@ -109,7 +109,7 @@ void FollowBlocks(ByteMarks& marks, const Repeats& repeats, const Strided& dst,
 int64_t FollowCast(ByteMarks& marks, const Repeats& repeats, const Strided& dst, const Strided& src) {
   const bool are_apart = dst.data + dst.extent <= src.data || src.data + src.extent <= dst.data;
   const bool narrows = src.bits == 2 * dst.bits;
-  if (!dst.contiguous || !src.contiguous || !are_apart || !(narrows || dst.bits == 2 * src.bits)) return 0;
+  if (!dst.contiguous || !src.contiguous || !are_apart || (!narrows && dst.bits != 2 * src.bits)) return 0;
   const int64_t whole = repeats.end() / repeats.lanes();
   narrows ? marks.Narrow(dst.data, src.data, 4 * whole) : marks.Widen(dst.data, src.data, 4 * whole);
   return whole;

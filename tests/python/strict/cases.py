@@ -109,7 +109,11 @@ def test_an_operator_that_the_card_lacks_warns_once_and_computes(monkeypatch):
 
 def test_so_does_a_custom_operator_with_only_a_cpu_kernel():
     library = torch.library.Library("strict_test", "DEF")
-    for name, key in (("on_cpu", "CPU"), ("on_npu", "PrivateUse1"), ("anywhere", "CompositeExplicitAutograd")):
+    for name, key in (
+        ("on_cpu", "CPU"),
+        ("on_npu", "PrivateUse1"),
+        ("anywhere", "CompositeExplicitAutograd"),
+    ):
         library.define(f"{name}(Tensor x) -> Tensor")
         library.impl(name, lambda x: x + 1, key)
     with warned("strict_test::on_cpu"):
@@ -130,7 +134,7 @@ def start_copy():
     return npu(2).to("cpu", non_blocking=True)
 
 
-@pytest.mark.parametrize("read", [torch.Tensor.tolist, torch.sum, lambda host: host[1].item(), torch.clone])
+@pytest.mark.parametrize("read", [torch.Tensor.tolist, torch.sum, lambda host: host[1].item(), repr])
 def test_reading_a_non_blocking_copy_early_is_reported(read):
     host = start_copy()
     with warned("synchronize"):

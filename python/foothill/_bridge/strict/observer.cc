@@ -79,6 +79,14 @@ void ReportRestriction() {
   TellPython("foothill_strict::warn", std::move(finding.message));
 }
 
+void WarnWithoutThrowing(const std::string& message) {
+  try {
+    TellPython("foothill_strict::warn", message);
+  } catch (const std::exception&) {
+    TORCH_WARN(message);
+  }
+}
+
 void NoteCpuKernel(const c10::OperatorHandle& op) {
   if (!IsStrict() || nesting.card_kernel_depth != 0) return;
   if (std::optional<std::string> name = CpuFallbackOf(op)) {

@@ -11,6 +11,9 @@ bool IsStrict();
 // A call that reaches no kernel, such as a view, is never reported.
 void ReportRestriction();
 
+// If warnings are errors, this one is raised when the call returns to Python.
+void WarnWithoutThrowing(const std::string& message);
+
 // Reports an operator that is about to run on a CPU kernel, if the card would do the same.
 void NoteCpuKernel(const c10::OperatorHandle& op);
 

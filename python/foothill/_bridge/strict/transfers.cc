@@ -92,19 +92,14 @@ bool IsAsynchronous(const at::Tensor& host, bool is_target, bool non_blocking) {
   return non_blocking && IsPinned(host.const_data_ptr()) && (!is_target || host.is_contiguous());
 }
 
-// Empty unless the use comes too early. The values then arrive, so that one mistake gets one report.
-std::string WarningOfUse(const std::string& user, const at::Tensor& tensor) {
-  const auto overlaps = [&](const Transfer& transfer) { return transfer.Overlaps(tensor); };
-  if (!Transfers::Instance().Finish(overlaps)) return "";
-  return user +
-         ": strict mode: a non-blocking copy from the npu may still be writing this tensor, so the card "
-         "can give stale values; first call synchronize() on the stream, the device or a later event";
-}
-
+// Lets the values arrive, so that one mistake gets one report.
 void WarnIfEarly(const std::string& user, const at::Tensor& tensor) {
-  if (const std::string warning = WarningOfUse(user, tensor); !warning.empty()) {
-    TORCH_WARN(warning);
-  }
+  const auto overlaps = [&](const Transfer& transfer) { return transfer.Overlaps(tensor); };
+  if (!Transfers::Instance().Finish(overlaps)) return;
+  WarnWithoutThrowing(
+      user +
+      ": strict mode: a non-blocking copy from the npu may still be writing this tensor, so the card "
+      "can give stale values; first call synchronize() on the stream, the device or a later event");
 }
 
 bool UsesValues(const Call& call) {
@@ -124,7 +119,7 @@ bool WaitsForDevice(const Call& call) {
          call.IsOneOf({"barrier"});
 }
 
-TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("warning_of_use", &WarningOfUse); }
+TORCH_LIBRARY_FRAGMENT(foothill_bridge, library) { library.def("warn_if_early", &WarnIfEarly); }
 
 }  // namespace
 
