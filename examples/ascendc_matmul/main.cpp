@@ -1,4 +1,5 @@
 // Runs the kernel by every route that the build offers, and compares each result with the formula in double.
+#include <algorithm>
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>

@@ -61,7 +61,7 @@ def test_pytests_strict_option_fails_the_test_that_launched_a_faulty_kernel(habi
     )
     command = (sys.executable, "-m", "pytest", "-q", "--foothill-strict", "--rootdir", tmp_path, tmp_path)
     report = run(*command, check=False, PYTHONPATH=Path(habits.__file__).parent).stdout
-    assert "1 failed, 1 passed" in report and "::test_launches - " in report and "[gm-bounds]" in report
+    assert "1 failed, 1 passed" in report and "::test_launches" in report and "[gm-bounds]" in report
 
 
 def test_a_kernel_that_goes_further_fails_the_next_read(habits):

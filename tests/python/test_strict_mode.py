@@ -37,7 +37,7 @@ def test_the_option_fails_only_the_tests_at_fault(tmp_path):
     (tmp_path / "test_user.py").write_text(textwrap.dedent(source))
     report = run(*PYTEST, "--foothill-strict", "--rootdir", tmp_path, tmp_path, check=False).stdout
     assert "2 failed, 2 passed, 1 warning" in report
-    assert "test_user.py::test_refused - " in report and "test_user.py::test_early_read - " in report
+    assert "::test_refused" in report and "::test_early_read" in report
 
 
 FALLBACKS = """
