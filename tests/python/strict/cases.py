@@ -120,6 +120,13 @@ def test_so_does_a_custom_operator_with_only_a_cpu_kernel():
         torch.ops.strict_test.on_cpu(torch.ops.strict_test.on_npu(torch.ops.strict_test.anywhere(npu(2))))
 
 
+def test_a_custom_operator_is_not_taken_for_its_namesake():
+    library = torch.library.Library("strict_names", "DEF")
+    library.define("sort(Tensor x) -> Tensor")
+    library.impl("sort", lambda x: x + 1, "PrivateUse1")
+    assert torch.ops.strict_names.sort(npu(1, dtype=torch.float64)).item() == 2
+
+
 def test_a_training_step_is_quiet():
     layer = torch.nn.TransformerEncoderLayer(8, 2, 16, batch_first=True).npu()
     optimizer = torch.optim.AdamW(layer.parameters())

@@ -25,8 +25,9 @@ struct Call {
   const std::string& Name() const { return op.operator_name().name; }
   bool IsCollective() const { return Name().starts_with("c10d::"); }
 
-  // The names are without their namespace.
+  // The names are PyTorch's own, without their namespace.
   bool IsOneOf(std::initializer_list<std::string_view> names) const {
+    if (!Name().starts_with("aten::") && !IsCollective()) return false;
     return std::ranges::find(names, std::string_view(Name()).substr(Name().find("::") + 2)) != names.end();
   }
 
