@@ -1,32 +1,20 @@
 #include <bit>
 
 #include "products.h"
+#include "strictly.h"
 
 namespace ascendc_test {
 namespace {
 
 using enum TPosition;
 
-template <class T, TPosition position>
-LocalTensor<T> Buffer(int elements) {
-  TBuf<position> buffer;
-  GetTPipePtr()->InitBuffer(buffer, elements * sizeof(T));
-  return buffer.template Get<T>();
-}
-
-template <HardEvent event>
-void Order() {
-  SetFlag<event>(EVENT_ID0);
-  WaitFlag<event>(EVENT_ID0);
-}
-
 template <class T>
 LocalTensor<T> InL1(const GlobalTensor<T>& matrix, int rows, int columns, int padded_rows) {
-  const auto nz = Buffer<T, A1>(padded_rows * Padded(columns, 32));
+  const auto nz = Fresh<T, A1>(padded_rows * Padded(columns, 32));
   InitConstValue(nz, {1, nz.GetLength() / 32, 0, T(0)});
   PipeBarrier<PIPE_MTE2>();
   DataCopy(nz, matrix, Nd2NzParams{1, rows, columns, 0, columns, padded_rows, 1, 0});
-  Order<HardEvent::MTE2_MTE1>();
+  Flag<HardEvent::MTE2_MTE1>();
   return nz;
 }
 
@@ -35,7 +23,7 @@ template <class T>
 LocalTensor<T> InL0A(const GlobalTensor<T>& a, int m, int k) {
   const int bands = Padded(m) / 16, strips = Padded(k, kC0<T>) / kC0<T>;
   const auto nz = InL1(a, m, k, Padded(m));
-  const auto zz = Buffer<T, A2>(bands * strips * 16 * kC0<T>);
+  const auto zz = Fresh<T, A2>(bands * strips * 16 * kC0<T>);
   for (int band = 0; band < bands; ++band)
     LoadData(zz[band * strips * 16 * kC0<T>], nz, {band, strips, bands, 0, 0, false, 0});
   return zz;
@@ -45,7 +33,7 @@ LocalTensor<T> InL0A(const GlobalTensor<T>& a, int m, int k) {
 template <class T>
 LocalTensor<T> InL0B(const GlobalTensor<T>& b, int k, int n) {
   const int side = std::max(kC0<T>, 16), across = Padded(n, side) / side, down = Padded(k, side) / side;
-  const auto zn = Buffer<T, B2>(down * across * side * side);
+  const auto zn = Fresh<T, B2>(down * across * side * side);
   if constexpr (sizeof(T) == 4) {
     // The two halves of a square must be adjacent, so each band of 16 rows is a matrix of its own.
     for (int band = 0; band < down; ++band)
@@ -83,16 +71,16 @@ void CheckProducts(QuantMode_t conversion) {
     EXPECT_EQ(WarningsOf([&] {
                 const TPipe pipe;
                 const auto left = InL0A<T>(a_gm, m, k), right = InL0B<T>(b_gm, k, n);
-                const auto row = Buffer<Sum, C1>(Padded(n)), table = Buffer<Sum, C2>(Padded(n));
+                const auto row = Fresh<Sum, C1>(Padded(n)), table = Fresh<Sum, C2>(Padded(n));
                 DataCopy(row, bias_gm, Padded(n));
-                Order<HardEvent::MTE2_MTE1>();
+                Flag<HardEvent::MTE2_MTE1>();
                 DataCopy(table, row, {1, Padded(n) / 16, 0, 0});
-                Order<HardEvent::MTE1_M>();
-                const auto sums = Buffer<Sum, CO1>(Padded(m) * Padded(n));
+                Flag<HardEvent::MTE1_M>();
+                const auto sums = Fresh<Sum, CO1>(Padded(m) * Padded(n));
                 Mmad(sums, left, right, table, {m, n, k, 0, false, !has_bias});
                 PipeBarrier<PIPE_M>();
                 if (times == 2) Mmad(sums, left, right, {m, n, k, 0, false, false});
-                Order<HardEvent::M_FIX>();
+                Flag<HardEvent::M_FIX>();
                 FixpipeParamsV220 params(n, m, Padded(m), is_nz ? Padded(m) * 16 / kC0<Out> : pitch, false);
                 params.quantPre = conversion;
                 is_nz ? Fixpipe<Out, Sum, CFG_NZ>(c_gm, sums, params) : Fixpipe(c_gm, sums, params);
@@ -122,12 +110,12 @@ TEST(CubeCalls, NdToNzPlacesEachBlockAndZeroesTheRestOfAShortOne) {
     const Gm<int16_t> from(Iota(count * rows * pitch, 1)), to{Values(count * matrix)};
     OnCores(1, [&] {
       const TPipe pipe;
-      const auto nz = Buffer<int16_t, B1>(count * matrix);
+      const auto nz = Fresh<int16_t, B1>(count * matrix);
       InitConstValue(nz, {1, count * matrix / 16, 0, -1});
       PipeBarrier<PIPE_MTE2>();
       DataCopy(nz, from,
                Nd2NzParams{count, rows, columns, rows * pitch, pitch, strip_stride, row_stride, matrix});
-      Order<HardEvent::MTE2_MTE3>();
+      Flag<HardEvent::MTE2_MTE3>();
       DataCopy(to, nz, count * matrix);
     });
     Values expected(count * matrix, -1);
@@ -157,17 +145,16 @@ TEST(CubeCalls, MmadReadsZzAndZnAsTheirFormulasSay) {
   const Gm<float> c_gm(Values(kM * kN, 0));
   OnCores(3, [&] {
     const TPipe pipe;
-    const auto left = Buffer<half, A2>(kM * kK), right = Buffer<half, B2>(kK * kN),
-               row = Buffer<half, C1>(64);
+    const auto left = Fresh<half, A2>(kM * kK), right = Fresh<half, B2>(kK * kN), row = Fresh<half, C1>(64);
     LoadData(left, a_gm, {0, 8, 1, 0, 0, false, 0});
     LoadData(right, b_gm, {0, 12, 1, 0, 0, false, 0});
     DataCopy(row, bias_gm, 64);
-    Order<HardEvent::MTE2_MTE1>();
-    DataCopy(Buffer<float, C2>(64), row, {1, 2, 0, 0});
-    Order<HardEvent::MTE1_M>();
-    const auto sums = Buffer<float, CO1>(kM * kN);
+    Flag<HardEvent::MTE2_MTE1>();
+    DataCopy(Fresh<float, C2>(64), row, {1, 2, 0, 0});
+    Flag<HardEvent::MTE1_M>();
+    const auto sums = Fresh<float, CO1>(kM * kN);
     Mmad(sums, left, right, {kM, kN, kK, 0, /*fromBiasTable=*/true, false});
-    Order<HardEvent::M_FIX>();
+    Flag<HardEvent::M_FIX>();
     SetAtomicAdd<float>();
     Fixpipe(c_gm, sums, {kN, kM, kM, kN, false});
   });
@@ -182,13 +169,13 @@ TEST(CubeCalls, FixpipeScalesAndRectifies) {
   const Gm<half> c_gm{Values(1024)};
   OnCores(1, [&] {
     const TPipe pipe;
-    const auto sums = Buffer<int32_t, CO1>(512);
-    const auto scales = Buffer<uint64_t, C1>(32);
+    const auto sums = Fresh<int32_t, CO1>(512);
+    const auto scales = Fresh<uint64_t, C1>(32);
     DataCopy(scales, scales_gm, 32);
     const auto left = InL0A<int8_t>(a_gm, 16, 32), right = InL0B<int8_t>(b_gm, 32, 32);
-    Order<HardEvent::MTE1_M>();
+    Flag<HardEvent::MTE1_M>();
     Mmad(sums, left, right, {16, 32, 32});
-    Order<HardEvent::M_FIX>();
+    Flag<HardEvent::M_FIX>();
     FixpipeParamsV220 params(32, 16, 16, 32, /*relu=*/true);
     params.quantPre = DEQF16;
     params.deqScalar = std::bit_cast<uint32_t>(0.25F);
@@ -230,13 +217,12 @@ TEST(CubeCalls, EachMemoryHasItsOwnRoom) {
     });
   };
   EXPECT_EQ(after_filling([] {}), "");
-  EXPECT_THAT(after_filling([] { Buffer<half, C1>(16); }),
+  EXPECT_THAT(after_filling([] { Fresh<half, C1>(16); }),
               HasSubstr("to 524320, but L1 holds 524288 [cube-capacity]"));
-  EXPECT_THAT(after_filling([] { Buffer<half, A2>(16); }), HasSubstr("but L0A holds 65536 [cube-capacity]"));
-  EXPECT_THAT(after_filling([] { Buffer<half, B2>(16); }), HasSubstr("but L0B holds 65536 [cube-capacity]"));
-  EXPECT_THAT(after_filling([] { Buffer<half, CO1>(16); }),
-              HasSubstr("but L0C holds 131072 [cube-capacity]"));
-  EXPECT_THAT(after_filling([] { Buffer<half, C2>(16); }),
+  EXPECT_THAT(after_filling([] { Fresh<half, A2>(16); }), HasSubstr("but L0A holds 65536 [cube-capacity]"));
+  EXPECT_THAT(after_filling([] { Fresh<half, B2>(16); }), HasSubstr("but L0B holds 65536 [cube-capacity]"));
+  EXPECT_THAT(after_filling([] { Fresh<half, CO1>(16); }), HasSubstr("but L0C holds 131072 [cube-capacity]"));
+  EXPECT_THAT(after_filling([] { Fresh<half, C2>(16); }),
               HasSubstr("but the bias table holds 1024 [cube-capacity]"));
   EXPECT_THAT(FailureOf([] {
                 TPipe pipe;
@@ -251,9 +237,9 @@ TEST(CubeCalls, EachMemoryHasItsOwnRoom) {
 
 struct Scene {
   TPipe pipe;
-  LocalTensor<half> l1 = Buffer<half, A1>(1024), a = Buffer<half, A2>(1024), b = Buffer<half, B2>(1024),
-                    ub = Buffer<half, VECIN>(256);
-  LocalTensor<float> c = Buffer<float, CO1>(1024);
+  LocalTensor<half> l1 = Fresh<half, A1>(1024), a = Fresh<half, A2>(1024), b = Fresh<half, B2>(1024),
+                    ub = Fresh<half, VECIN>(256);
+  LocalTensor<float> c = Fresh<float, CO1>(1024);
   Gm<half> in{Values(1024)};
   Gm<float> out{Values(1024)};
 };
@@ -330,7 +316,7 @@ TEST(CubeChecker, NamesTheMemoryAndTheRule) {
        "must lie in L1 [position]"},
       {[](Scene& s) { Add(s.l1, s.l1, s.l1, 16); }, "must lie in UB [position]"},
       {[](Scene& s) { s.c.GetValue(0); }, "must lie in UB [position]"},
-      {[](Scene&) { Buffer<float, CO2>(16); }, "CO2 is GM on this chip"},
+      {[](Scene&) { Fresh<float, CO2>(16); }, "CO2 is GM on this chip"},
   };
   for (const auto& mistake : mistakes) {
     EXPECT_THAT(FailureOf([&] {

@@ -1,3 +1,4 @@
+#include "products.h"
 #include "strictly.h"
 
 namespace ascendc_test {
@@ -53,10 +54,7 @@ TEST(Unwritten, IsReportedWhereItReachesGmOrAScalar) {
 
 // Gives the tensor that the last of some random calls wrote.
 LocalTensor<float> RandomCalls(unsigned seed, bool starts_as_nan) {
-  std::mt19937 generator(seed);
-  const auto draw = [&](int low, int high) {
-    return std::uniform_int_distribution<int>(low, high)(generator);
-  };
+  Draws draw(seed);
   const std::array tensors = {Fresh(512), Fresh(512), Fresh(512)};
   const auto halves = Fresh<half>(512);
   if (starts_as_nan) {

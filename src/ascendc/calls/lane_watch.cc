@@ -7,16 +7,16 @@ namespace {
 
 // A bit for each lane of one repeat.
 struct LaneBits {
-  static uint64_t First(int64_t count) {
-    return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << std::max<int64_t>(count, 0)) - 1;
-  }
   static LaneBits Of(const LaneSet& lanes) {
     if (!lanes.dense) return {{lanes.bits[0], lanes.bits[1]}};
-    return {{First(lanes.end), First(lanes.end - 64), First(lanes.end - 128), First(lanes.end - 192)}};
+    return {{FirstBits(lanes.end), FirstBits(lanes.end - 64), FirstBits(lanes.end - 128),
+             FirstBits(lanes.end - 192)}};
   }
 
   // The lanes lie in one word.
-  uint64_t Get(int64_t first, int64_t count) const { return words[first / 64] >> first % 64 & First(count); }
+  uint64_t Get(int64_t first, int64_t count) const {
+    return words[first / 64] >> first % 64 & FirstBits(count);
+  }
   void Merge(const LaneBits& other) {
     for (size_t i = 0; i < words.size(); ++i) words[i] |= other.words[i];
   }
@@ -33,7 +33,7 @@ LaneBits MarkedLanes(const ByteMarks& marks, const Strided& operand, int64_t rep
   for (int64_t first = 0; first < lanes; first += in_block, block += operand.block_bytes) {
     const uint32_t bytes = marks.Load(block);
     if (bytes == 0) continue;
-    uint64_t found = bytes == UINT32_MAX ? LaneBits::First(in_block) : 0;
+    uint64_t found = bytes == UINT32_MAX ? FirstBits(in_block) : 0;
     for (int64_t lane = 0; lane < in_block && bytes != UINT32_MAX; ++lane)
       found |= uint64_t{bytes >> (lane * operand.bits >> 3) & 1} << lane;
     marked.words[first / 64] |= found << first % 64;
@@ -44,10 +44,10 @@ LaneBits MarkedLanes(const ByteMarks& marks, const Strided& operand, int64_t rep
 // The bytes of a block that hold these of its lanes.
 uint32_t BytesOfLanes(uint64_t lanes, int64_t bits) {
   if (lanes == 0) return 0;
-  if (lanes == LaneBits::First(8 * kBlockBytes / bits)) return UINT32_MAX;
+  if (lanes == FirstBits(8 * kBlockBytes / bits)) return UINT32_MAX;
   uint32_t bytes = 0;
   for (; lanes != 0; lanes &= lanes - 1)
-    bytes |= LaneBits::First(BytesForBits(bits)) << (std::countr_zero(lanes) * bits >> 3);
+    bytes |= FirstBits(BytesForBits(bits)) << (std::countr_zero(lanes) * bits >> 3);
   return bytes;
 }
 
@@ -107,7 +107,7 @@ void FollowBlocks(ByteMarks& marks, const Repeats& repeats, const Strided& dst,
 
 // Follows the whole repeats of a dense cast to half or twice the width, and returns their number.
 int64_t FollowCast(ByteMarks& marks, const Repeats& repeats, const Strided& dst, const Strided& src) {
-  const bool are_apart = dst.data + dst.extent <= src.data || src.data + src.extent <= dst.data;
+  const bool are_apart = !Overlap(dst.data, dst.extent, src.data, src.extent);
   const bool narrows = src.bits == 2 * dst.bits;
   if (!dst.contiguous || !src.contiguous || !are_apart || (!narrows && dst.bits != 2 * src.bits)) return 0;
   const int64_t whole = repeats.end() / repeats.lanes();
@@ -213,7 +213,7 @@ void WatchCompare(const Checker& check, const Repeats& repeats, const Touch& bit
       uint32_t bytes = 0;
       for (int64_t byte = 0; byte < BytesForBits(lanes); ++byte)
         bytes |= (marked.Get(8 * byte, 8) == 0xFF ? 1U : 0U) << byte;
-      marks.Store(bits.data + repeat * repeats.lanes() / 8, bytes, LaneBits::First(BytesForBits(lanes)));
+      marks.Store(bits.data + repeat * repeats.lanes() / 8, bytes, FirstBits(BytesForBits(lanes)));
     }
   });
 }

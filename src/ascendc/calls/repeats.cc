@@ -9,10 +9,6 @@ namespace {
 using Form = Lanes::Form;
 constexpr int64_t kMaskBits = 128;
 
-uint64_t FirstBits(int64_t count) {
-  return count >= 64 ? AscendC::FULL_MASK : (uint64_t{1} << std::max<int64_t>(count, 0)) - 1;
-}
-
 // Puts a mask argument into the core's state.
 void LoadMask(const Checker& check, const Lanes& lanes, int64_t lanes_per_repeat) {
   Core& core = check.core;

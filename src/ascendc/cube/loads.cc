@@ -34,10 +34,7 @@ void Transpose(uint8_t* first, uint8_t* second, const uint8_t* source) {
 
 void WatchFractals(const Checker& check, const Touch& target, int64_t strips, const NdToNz& shape,
                    const Touch& source) {
-  const bool from_gm = source.view == nullptr;
-  const pipe_t pipe = from_gm                                          ? PIPE_MTE2
-                      : MemoryOf(target.view->position) == Memory::kUb ? PIPE_V
-                                                                       : PIPE_MTE3;
+  const pipe_t pipe = PipeOfCopy(target, source);
   const int64_t strip_bytes = shape.dst_strip_stride * kBlockBytes;
   if (shape.dst_row_stride == 1)
     return WatchResult(check, pipe, target.InRows(strips, shape.rows * kBlockBytes, strip_bytes), source);
@@ -135,7 +132,7 @@ void LoadFractals(const Call& call, const LocalView& dst, CopyEnd src, Type type
     const Touch to = check.OnChip("dst", dst, place, kFractalBytes);
     const Touch from = src.global != nullptr ? check.AccessGlobal("src", *src.global, offset, bytes, false)
                                              : check.OnChip("src", *src.local, offset, bytes);
-    if (check.core.is_watched()) WatchResult(check, src.global != nullptr ? PIPE_MTE2 : PIPE_MTE1, to, from);
+    if (check.core.is_watched()) WatchResult(check, PipeOfCopy(to, from), to, from);
     if (!load.transposes) {
       std::memcpy(to.data, from.data, src.global != nullptr ? check.Existing(from.data, bytes) : bytes);
     } else if (fractals == 1) {

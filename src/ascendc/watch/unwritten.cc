@@ -17,12 +17,10 @@ struct Cut {
   Cut(int64_t begin, int64_t bytes)
       : head(std::min(-begin & (kBlockBytes - 1), bytes)),
         first_word((begin + head) / kBlockBytes),
-        words((bytes - head) / kBlockBytes),
-        tail((bytes - head) % kBlockBytes) {}
+        words((bytes - head) / kBlockBytes) {}
   int64_t head;
   int64_t first_word;
   int64_t words;
-  int64_t tail;
 };
 
 }  // namespace

@@ -84,7 +84,6 @@ class Unwritten {
 
   // What one result of all these bytes would be.
   Contents Of(const uint8_t* data, int64_t bytes) const;
-  bool IsAllWritten(const uint8_t* data, int64_t bytes) const { return !bad_.Any(data, bytes); }
   // Never of GM.
   bool IsAllUnwritten(const Touch& touch) const;
   void Set(const uint8_t* data, int64_t bytes, Contents contents);

@@ -58,14 +58,14 @@ void WatchGm(const Checker& check, pipe_t pipe, const Touch& touch, const Touch*
     ReportRace(check, pipe, touch, writes, *hazard);
 }
 
+}  // namespace
+
 pipe_t PipeOfCopy(const Touch& to, const Touch& from) {
   if (from.view == nullptr) return PIPE_MTE2;
   if (to.view == nullptr) return PIPE_MTE3;
   if (MemoryOf(from.view->position) != Memory::kUb) return PIPE_MTE1;
   return MemoryOf(to.view->position) == Memory::kUb ? PIPE_V : PIPE_MTE3;
 }
-
-}  // namespace
 
 void WatchPipe(const Checker& check, pipe_t pipe, Touches reads, Touches writes, bool is_atomic) {
   Watcher* watcher = pipe != PIPE_ALL ? check.core.watcher : nullptr;

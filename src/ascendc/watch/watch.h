@@ -24,6 +24,8 @@ void WatchVectorCall(const Checker& check, Touches reads, Touches writes);
 // The same where each row of a result comes of that row of the first source, and of all of the others.
 void WatchRows(const Checker& check, Touches reads, Touches writes);
 
+pipe_t PipeOfCopy(const Touch& to, const Touch& from);
+
 // A copy of rows, on the pipe that its ends call for.
 void WatchCopy(const Checker& check, const Touch& to, const Touch& from, bool is_atomic = false);
 
