@@ -81,7 +81,8 @@ BENCHMARK(LayerNormKernel)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 void CheckerOnLayerNorm(benchmark::State& state) {
   const Matrices& m = TheMatrices();
-  TimeWithCheckerOnAndOff(state, [&] { ICPU_RUN_KF(LayerNormByRows, kCores, m.x, m.weights, m.y); });
+  const auto kernel = [&] { LayerNormByRows(m.x, m.weights, m.y); };
+  TimeWithCheckerOnAndOff(state, [&] { LaunchOnNullStream(kernel, kCores); });
 }
 BENCHMARK(CheckerOnLayerNorm);
 

@@ -64,8 +64,11 @@ void Repeat(Step step, int count) {
     Scene scene;
     for (int i = 0; i < count; ++i) step(scene, i);
   };
-  ICPU_RUN_KF(kernel, 1);
+  LaunchOnNullStream(kernel, 1);
 }
+
+// Visits every other one of `places` once before any twice, in no simple order. That is a power of two.
+int Scattered(int step, int places) { return static_cast<int>(2654435762U * step % places); }
 
 void CheckerOn(benchmark::State& state, Step step) {
   TimeWithCheckerOnAndOff(state, [&] { Repeat(step, 10000); });
@@ -94,6 +97,11 @@ BENCHMARK_CAPTURE(CheckerOn, CopiesOfOneBlock, [](Scene& s, int i) { DataCopy(s.
 BENCHMARK_CAPTURE(CheckerOn, CopiesOfColumns, [](Scene& s, int i) {
   DataCopy(s.output[i % 128 * 8], s.x, {64, 1, 0, 127});
 });
+BENCHMARK_CAPTURE(CheckerOn, ScatteredBlocks,
+                  [](Scene& s, int i) { DataCopy(s.output[8 * Scattered(i, kGmFloats / 8)], s.x, 8); });
+BENCHMARK_CAPTURE(CheckerOn, ScalarsInGm, [](Scene& s, int i) { s.output.SetValue(i, s.input.GetValue(i)); });
+BENCHMARK_CAPTURE(CheckerOn, ScatteredScalarsInGm,
+                  [](Scene& s, int i) { s.output.SetValue(Scattered(i, kGmFloats), s.input.GetValue(i)); });
 BENCHMARK_CAPTURE(CheckerOn, Flags, [](Scene&, int) {
   SetFlag<HardEvent::V_MTE3>(0);
   WaitFlag<HardEvent::V_MTE3>(0);
@@ -103,6 +111,7 @@ BENCHMARK_CAPTURE(CheckerOn, Flags, [](Scene&, int) {
 void CheckerMemory(benchmark::State& state) {
   const auto peak_kib_after = [](int steps) {
     Repeat([](Scene& s, int i) { s.AddThroughQueues(i, 64); }, steps);
+    Repeat([](Scene& s, int i) { s.output.SetValue(Scattered(i, kGmFloats), 1); }, steps);
     rusage usage = {};
     getrusage(RUSAGE_SELF, &usage);
     return static_cast<double>(usage.ru_maxrss);

@@ -6,6 +6,21 @@
 #include <chrono>
 #include <cstdlib>
 
+#include "acl/acl.h"
+#include "ascendc/kernel_operator.h"
+#include "runtime/diagnostics/settings.h"
+
+// What foothill-ascendc makes of kernel<<<blocks, nullptr, nullptr>>>(). Strict mode does not follow the GM
+// of a launch by ICPU_RUN_KF.
+template <class Kernel>
+void LaunchOnNullStream(const Kernel& kernel, int blocks) {
+  namespace engine = foothill::ascendc;
+  static const aclError kDeviceStatus = aclrtSetDevice(0);
+  if (kDeviceStatus != ACL_SUCCESS ||
+      engine::Bind({"kernel", engine::Route::kChevrons, blocks, nullptr}, kernel) != ACL_SUCCESS)
+    std::abort();
+}
+
 // Launches with the checker on and off by turns, and reports the least time of each, and their ratio.
 template <class Launch>
 void TimeWithCheckerOnAndOff(benchmark::State& state, const Launch& launch) {
@@ -18,7 +33,7 @@ void TimeWithCheckerOnAndOff(benchmark::State& state, const Launch& launch) {
   double on = 1e9, off = 1e9;
   while (state.KeepRunning()) {
     off = std::min(off, milliseconds("off"));
-    on = std::min(on, milliseconds("on"));
+    on = std::min(on, milliseconds(foothill::Diagnostics::Get().strict ? "strict" : "on"));
   }
   unsetenv("FOOTHILL_ASCENDC_CHECK");
   state.counters = {{"on_ms", on}, {"off_ms", off}, {"ratio", on / off}};

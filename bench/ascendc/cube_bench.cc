@@ -138,7 +138,7 @@ BENCHMARK(ProductByMmad)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 void CheckerOnMmad(benchmark::State& state) {
   const auto kernel = [&s = TheSquares()] { TileByMmad(s); };
-  TimeWithCheckerOnAndOff(state, [&] { ICPU_RUN_KF(kernel, 32); });
+  TimeWithCheckerOnAndOff(state, [&] { LaunchOnNullStream(kernel, 32); });
 }
 BENCHMARK(CheckerOnMmad);
 
