@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace foothill {
@@ -8,6 +9,10 @@ constexpr int64_t DivideRoundingUp(int64_t value, int64_t divisor) { return (val
 
 constexpr int64_t RoundUp(int64_t value, int64_t multiple) {
   return DivideRoundingUp(value, multiple) * multiple;
+}
+
+constexpr uint64_t FirstBits(int64_t count) {
+  return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << std::max<int64_t>(count, 0)) - 1;
 }
 
 // For sizes, which are not negative. One that overflows then matches no tensor.

@@ -236,6 +236,51 @@ TEST(StrictMode, SeesWhatKernelsReadAndWrite) {
   });
 }
 
+constexpr int kSlots = 1 << 16;
+
+constexpr bool IsChosen(int slot) { return __builtin_parity(slot) == 1; }
+
+// Writes the slots that are chosen, or the others, and one more.
+void Scatter(float* slots, bool chosen, int extra) {
+  GlobalTensor<float> gm;
+  gm.SetGlobalBuffer(slots, kSlots);
+  for (int64_t slot = GetBlockIdx(); slot < kSlots; slot += GetBlockNum()) {
+    if (IsChosen(static_cast<int>(slot)) == chosen || slot == extra) gm.SetValue(slot, 1);
+  }
+}
+
+TEST(StrictMode, KnowsEveryByteOfAKernelThatScatters) {
+  WithVariable("FOOTHILL_CHECK", "strict", [] {
+    constexpr int kLastChosen = kSlots - 2, kLateOther = kSlots - 4;
+    static_assert(IsChosen(kLastChosen) && !IsChosen(kLateOther) && !IsChosen(kLateOther - 3));
+    const TwoStreams s;
+    const auto scattered = [&] {
+      void* block = nullptr;
+      Must(aclrtMalloc(&block, 4 * kSlots, ACL_MEM_MALLOC_HUGE_FIRST));
+      // The second has the same bounds as the first, and must not replace it.
+      Queue(Scatter, 5, s.first, block, true, kLateOther);
+      Queue(Scatter, 5, s.first, block, true, -1);
+      return static_cast<float*>(block);
+    };
+    const auto fill = [&](int slot) { return aclrtMemsetAsync(scattered() + slot, 4, 0, 4, s.second); };
+    EXPECT_EQ(fill(kLateOther - 3), 0);
+    EXPECT_NE(fill(kLateOther), 0);
+    EXPECT_NE(fill(kLastChosen), 0);
+    EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("writes the same bytes as its argument 1"));
+
+    const auto scatter_others = [&](int extra) {
+      void* block = nullptr;
+      Must(aclrtMalloc(&block, 4 * kSlots, ACL_MEM_MALLOC_HUGE_FIRST));
+      Queue(Scatter, 5, s.first, block, true, -1);
+      Queue(Scatter, 3, s.second, block, false, extra);
+      return aclrtSynchronizeStream(s.second);
+    };
+    EXPECT_EQ(scatter_others(-1), 0);
+    EXPECT_NE(scatter_others(kLastChosen), 0);
+    EXPECT_THAT(aclGetRecentErrMsg(), HasSubstr("aclrtStreamWaitEvent"));
+  });
+}
+
 TEST(StrictMode, TurnsTheCheckersWarningsIntoErrorsUnlessItsOwnVariableIsSet) {
   const std::string printed = WithVariable("FOOTHILL_CHECK", "strict", [] {
     EXPECT_THAT(FailureOf(ReadUnwritten), HasSubstr("[unwritten]"));

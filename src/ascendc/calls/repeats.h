@@ -13,10 +13,6 @@ namespace foothill::ascendc {
 
 constexpr int64_t kMostRepeats = 255;
 
-inline uint64_t FirstBits(int64_t count) {
-  return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << std::max<int64_t>(count, 0)) - 1;
-}
-
 // The active lanes of one repeat.
 struct LaneSet {
   int64_t end = 0;    // One past the highest.

@@ -33,9 +33,7 @@ Core::Core(const LaunchInfo& launch, const LaunchKind& launch_kind, Role role, i
       role(role),
       index(index),
       serial(++last_serial),
-      workspace(launch.workspace) {
-  if (launch.footprint != nullptr) footprint = std::make_unique<Footprint>();
-}
+      workspace(launch.workspace) {}
 
 Core::~Core() = default;
 
@@ -70,6 +68,8 @@ void Core::WarnOfUnmatchedKey() const {
 void Core::Run() {
   try {
     StackWatch::PrepareThread();
+    if (launch.footprint != nullptr && !is_scout() && !cancelled_)
+      footprint = &launch.footprint->PartOfThisThread();
     if (!fiber_) fiber_ = Fiber::Take(&Main, this);
   } catch (...) {
     failure = CurrentError();

@@ -50,7 +50,7 @@ struct BufferSet {
   std::deque<Passed> enqueued;
 };
 
-class Footprint;
+class FootprintPart;
 class MatmulState;
 
 // Pieces of one call's work, which any thread may do while the core waits.
@@ -156,7 +156,7 @@ class Core {
   std::map<Signal, int64_t> signals;  // How often each was sent since the scheduler last looked.
 
   Watcher* watcher = nullptr;            // Null if the checker is off.
-  std::unique_ptr<Footprint> footprint;  // Null unless strict mode wants it.
+  FootprintPart* footprint = nullptr;  // Null unless strict mode wants it.
 
   KindEvidence evidence;
   // 0 until the core is known to be a vector core, so that the bounds check finds that out too.

@@ -50,7 +50,7 @@ void RunOnStream(const LaunchInfo& launch) {
   watched.footprint = &footprint;
   RunBlocks(watched);
   ordering::ReportAccesses(ordering::LastingName("kernel " + launch.kernel_name),
-                           footprint.Accesses(launch.argument_addresses));
+                           footprint.TakeAccesses(launch));
 }
 
 // Leaves the exception being handled for the next synchronisation: of the stream if that is a valid one, or

@@ -29,7 +29,7 @@ struct LaunchInfo {
   // True when every pointer argument is device memory, so that an address in no allocation must be a mistake.
   bool only_device_memory = false;
   bool is_operator = false;
-  Footprint* footprint = nullptr;  // If set, the scheduler adds each core's to it.
+  Footprint* footprint = nullptr;  // If set, the cores add to it.
 };
 
 // For a launch from this thread.

@@ -12,7 +12,6 @@
 #include "ascendc/machine/meetings.h"
 #include "ascendc/machine/roster.h"
 #include "ascendc/machine/stack_watch.h"
-#include "ascendc/watch/footprint.h"
 #include "core/parallel.h"
 
 namespace foothill::ascendc {
@@ -80,8 +79,6 @@ class Scheduler {
     DoSharedWork(runnable);
     for (Core* core : runnable) {
       core->atomics.Apply();
-      if (core->footprint && core->pause.reason == Reason::kFinished)
-        launch_.footprint->Add(*core->footprint);
       meetings_.Record(*core);
     }
   }

@@ -1,7 +1,6 @@
 #include "ascendc/watch/footprint.h"
 
-#include <array>
-#include <boost/icl/interval_set.hpp>
+#include <algorithm>
 
 #include "core/error.h"
 #include "runtime/diagnostics/ordering.h"
@@ -9,66 +8,50 @@
 namespace foothill::ascendc {
 namespace {
 
-using Bytes = boost::icl::interval_set<uintptr_t, std::less, boost::icl::right_open_interval<uintptr_t>>;
+struct Region {
+  const char* name;
+  uintptr_t limit;  // Where another argument or allocation begins.
+};
 
-// Of a kernel that scatters more widely, the rest goes unchecked.
-constexpr size_t kMostAccesses = 4096;
-
-const char* NameOf(uintptr_t address, const std::vector<uintptr_t>& arguments) {
-  const std::optional<MemoryBlock> block = FindBlock(reinterpret_cast<const void*>(address));
-  uintptr_t nearest = block ? block->begin : address;
+Region RegionAt(uintptr_t address, const LaunchInfo& launch) {
+  uintptr_t nearest = address;
+  uintptr_t limit = ByteSet::kNone;
+  for (const AddressRange& allocation : launch.argument_allocations) {
+    if (address >= allocation.end) continue;
+    nearest = std::min(nearest, allocation.begin);
+    limit = std::min(limit, address < allocation.begin ? allocation.begin : allocation.end);
+  }
   size_t number = 0;
-  for (size_t i = arguments.size(); i-- > 0;) {
-    if (arguments[i] < nearest || arguments[i] > address) continue;
-    nearest = arguments[i];
+  for (size_t i = launch.argument_addresses.size(); i-- > 0;) {
+    const uintptr_t argument = launch.argument_addresses[i];
+    if (argument > address) limit = std::min(limit, argument);
+    if (argument < nearest || argument > address) continue;
+    nearest = argument;
     number = i + 1;
   }
-  return number > 0 ? ordering::LastingName(Concat("argument ", number)) : "GM";
-}
-
-// Equal runs at equal distances make one access.
-bool Extend(Access& access, uintptr_t begin, int64_t bytes) {
-  Dims& sizes = access.layout.sizes;
-  int64_t& pitch = access.layout.strides[0];
-  const auto distance = static_cast<int64_t>(begin - access.address);
-  if (bytes != sizes[1] || (sizes[0] > 1 && distance != sizes[0] * pitch)) return false;
-  pitch = distance / sizes[0]++;
-  return true;
+  return {number > 0 ? ordering::LastingName(Concat("argument ", number)) : "GM", limit};
 }
 
 }  // namespace
 
-struct Footprint::Sets {
-  std::array<Bytes, 3> by_use;
-};
-
-Footprint::Footprint() : sets_(std::make_unique<Sets>()) {}
-Footprint::~Footprint() = default;
-
-void Footprint::Add(const Touch& touch, Use use) {
-  touch.ForEachRun([&](const uint8_t* data, int64_t bytes) {
-    const auto begin = reinterpret_cast<uintptr_t>(data);
-    sets_->by_use[static_cast<size_t>(use)].add({begin, begin + bytes});
-  });
+FootprintPart& Footprint::PartOfThisThread() {
+  const std::lock_guard lock(mutex_);
+  return parts_[std::this_thread::get_id()];
 }
 
-void Footprint::Add(const Footprint& other) {
-  for (size_t use = 0; use < sets_->by_use.size(); ++use) sets_->by_use[use] += other.sets_->by_use[use];
-}
-
-std::vector<Access> Footprint::Accesses(const std::vector<uintptr_t>& arguments) const {
+std::vector<Access> Footprint::TakeAccesses(const LaunchInfo& launch) {
   std::vector<Access> accesses;
-  for (const Use use : {Use::kWrite, Use::kAtomic, Use::kRead}) {
-    const size_t first = accesses.size();
-    for (const auto& run : sets_->by_use[static_cast<size_t>(use)]) {
-      const auto bytes = static_cast<int64_t>(run.upper() - run.lower());
-      const char* name = NameOf(run.lower(), arguments);
-      if (accesses.size() > first && accesses.back().name == name &&
-          Extend(accesses.back(), run.lower(), bytes))
-        continue;
-      if (accesses.size() - first == kMostAccesses) break;
-      accesses.push_back(
-          {name, run.lower(), 1, {{1, bytes}, {bytes, 1}}, use != Use::kRead, use == Use::kAtomic});
+  for (const auto use : {FootprintPart::kWrite, FootprintPart::kAtomic, FootprintPart::kRead}) {
+    const auto bytes = std::make_shared<ByteSet>();
+    for (auto& part : parts_) bytes->Take(part.second.by_use_[use]);
+    for (uintptr_t begin = bytes->NextIn(0), end = 0; begin != ByteSet::kNone; begin = bytes->NextIn(end)) {
+      const Region region = RegionAt(begin, launch);
+      end = bytes->EndBelow(region.limit);
+      Access access = Access::Bytes(region.name, reinterpret_cast<const void*>(begin),
+                                    static_cast<int64_t>(end - begin), use != FootprintPart::kRead);
+      access.is_atomic = use == FootprintPart::kAtomic;
+      if (bytes->NextOut(begin) < end) access.only = bytes;
+      accesses.push_back(std::move(access));
     }
   }
   return accesses;

@@ -42,7 +42,7 @@ std::string RemedyFor(const Checker& check, const Hazard& hazard, pipe_t pipe) {
 void WatchGm(const Checker& check, pipe_t pipe, const Touch& touch, const Touch* source, bool writes,
              bool is_atomic) {
   Core& core = check.core;
-  using Use = Footprint::Use;
+  using Use = FootprintPart::Use;
   if (core.footprint)
     core.footprint->Add(touch, !writes ? Use::kRead : is_atomic ? Use::kAtomic : Use::kWrite);
   if (core.watcher == nullptr || pipe == PIPE_ALL) return;

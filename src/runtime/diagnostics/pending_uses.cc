@@ -4,6 +4,14 @@
 #include <bit>
 
 namespace foothill::ordering {
+namespace {
+
+bool HaveSamePattern(const Access& a, const Access& b) {
+  return a.element_size == b.element_size && a.layout == b.layout && a.is_atomic == b.is_atomic &&
+         (a.only == b.only || (a.only && b.only && a.only->IsSameAs(*b.only)));
+}
+
+}  // namespace
 
 PendingUses::Place PendingUses::Place::Of(const Access& access) {
   const uintptr_t begin = access.address + access.layout.LowestOffset() * access.element_size;
@@ -17,9 +25,7 @@ void PendingUses::Add(const Use& use) {
   while (later != by_age_.begin() && std::prev(later)->use.task > use.task) --later;
   for (auto [same, end] = by_place_.equal_range(place); same != end; ++same) {
     Use& earlier = same->second->use;
-    if (earlier.access.element_size != use.access.element_size ||
-        earlier.access.layout != use.access.layout || earlier.access.is_atomic != use.access.is_atomic)
-      continue;
+    if (!HaveSamePattern(earlier.access, use.access)) continue;
     if (earlier.task > use.task) return;
     earlier = use;
     return by_age_.splice(later, by_age_, same->second);

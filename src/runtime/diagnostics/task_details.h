@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "core/byte_set.h"
 #include "core/layout.h"
 #include "core/overlap.h"
 
@@ -23,11 +25,11 @@ struct Access {
   Layout layout;
   bool writes;
   bool is_atomic = false;  // Two such writes give the same result in either order.
+  // If set, the view is one run of bytes, and only those that are also in here are used.
+  std::shared_ptr<const ByteSet> only = nullptr;
 };
 
-inline bool Conflict(const Access& a, const Access& b) {
-  return (a.writes || b.writes) && !(a.is_atomic && b.is_atomic) && Overlap(a.view(), b.view());
-}
+bool Conflict(const Access& a, const Access& b);
 
 // What the log, the trace, strict mode and graphs need to know about a task. It is gathered only for them.
 struct TaskDetails {
