@@ -7,6 +7,7 @@
 
 #include "ascendc/element_types.h"
 #include "ascendc/machine/checker.h"
+#include "core/integer_math.h"
 #include "core/function_ref.h"
 
 namespace foothill::ascendc {

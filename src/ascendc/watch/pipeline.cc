@@ -143,7 +143,7 @@ void Pipeline::NoteUse(const Touch& touch, bool writes) {
 
 std::optional<Hazard> Pipeline::UseInGm(const Touch& touch, bool writes, bool is_atomic,
                                         FunctionRef<bool(int64_t, int64_t, int64_t)> changes) {
-  const auto first = reinterpret_cast<uintptr_t>(touch.data);
+  const auto first = reinterpret_cast<int64_t>(touch.data);
   const Span span{first, first + touch.extent()};
   std::optional<Hazard> hazard;
   int64_t latest = 0;
@@ -152,11 +152,15 @@ std::optional<Hazard> Pipeline::UseInGm(const Touch& touch, bool writes, bool is
     const GmUses& uses = gm_uses_[pipe];
     if ((!writes && !wrote) || (pipe == pipe_ && pipe != PIPE_MTE3) || !uses.span.Meets(span)) continue;
     const int64_t finished = std::max(clocks_[pipe_].finished[pipe], latest);
-    for (size_t age = 1; age <= uses.ring.size(); ++age) {
-      const GmUse& use = uses.ring[(uses.count - age) % kRememberedGmUses];
+    // The lowest bit is then the oldest use's.
+    uint64_t meeting = std::rotr(MeetingSpans(uses.begins.data(), uses.ends.data(), span.begin, span.end),
+                                 static_cast<int>(uses.count % kRememberedGmUses));
+    while (meeting != 0) {
+      const int newest = std::bit_width(meeting) - 1;
+      meeting ^= uint64_t{1} << newest;
+      const GmUse& use = uses.ring[(uses.count + newest) % kRememberedGmUses];
       if (use.number <= finished) break;
-      if (!use.span.Meets(span) || use.number == now_ || (writes && wrote && (is_atomic || use.is_atomic)))
-        continue;
+      if (use.number == now_ || (writes && wrote && (is_atomic || use.is_atomic))) continue;
       const bool conflicts = AnyCommonRun(touch, use.touch, [&](int64_t row, int64_t begin, int64_t end) {
         return !writes || is_atomic || changes(row, begin, end);
       });
@@ -168,9 +172,12 @@ std::optional<Hazard> Pipeline::UseInGm(const Touch& touch, bool writes, bool is
   }
   GmUses& own = gm_uses_[pipe_];
   own.span = {std::min(own.span.begin, span.begin), std::max(own.span.end, span.end)};
-  const GmUse use{now_, span, touch, *call_, is_atomic};
+  const GmUse use{now_, touch, *call_, is_atomic};
   if (own.ring.size() < kRememberedGmUses) own.ring.push_back(use);
-  own.ring[own.count++ % kRememberedGmUses] = use;
+  const size_t slot = own.count++ % kRememberedGmUses;
+  own.ring[slot] = use;
+  own.begins[slot] = span.begin;
+  own.ends[slot] = span.end;
   return hazard;
 }
 

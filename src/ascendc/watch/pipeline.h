@@ -66,13 +66,12 @@ class Pipeline {
 
   struct Span {
     bool Meets(const Span& other) const { return begin < other.end && other.begin < end; }
-    uintptr_t begin;
-    uintptr_t end;
+    int64_t begin;
+    int64_t end;
   };
-  static constexpr Span kNoSpan = {UINTPTR_MAX, 0};
+  static constexpr Span kNoSpan = {INT64_MAX, 0};
   struct GmUse {
     int64_t number;
-    Span span;
     Touch touch;
     Call call;
     bool is_atomic;
@@ -81,6 +80,7 @@ class Pipeline {
   static constexpr size_t kRememberedGmUses = 64;
   struct GmUses {
     std::vector<GmUse> ring;
+    std::array<int64_t, kRememberedGmUses> begins = {}, ends = {};  // Of each in the ring.
     size_t count = 0;
     Span span = kNoSpan;  // Around all of this core's.
   };

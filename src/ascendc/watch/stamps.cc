@@ -1,5 +1,7 @@
 #include "ascendc/watch/stamps.h"
 
+#include <array>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "ascendc/watch/stamps.cc"
 #include <hwy/foreach_target.h>
@@ -88,6 +90,19 @@ void Widen(uint32_t* to, const uint32_t* from, int64_t count) {
   });
 }
 
+uint64_t Meeting(const int64_t* begins, const int64_t* ends, int64_t begin, int64_t end) {
+  const hn::CappedTag<int64_t, 8> d;
+  uint64_t meeting = 0;
+  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+    const auto meets = hn::And(hn::Lt(hn::LoadU(d, begins + i), hn::Set(d, end)),
+                               hn::Lt(hn::Set(d, begin), hn::LoadU(d, ends + i)));
+    std::array<uint8_t, 8> bits = {};
+    hn::StoreMaskBits(d, meets, bits.data());
+    meeting |= uint64_t{bits[0]} << i;
+  }
+  return meeting;
+}
+
 }  // namespace
 }  // namespace foothill::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -112,6 +127,9 @@ void KeepEvenBits(uint32_t* to, const uint32_t* from, int64_t count) {
 }
 void DoubleEachBit(uint32_t* to, const uint32_t* from, int64_t count) {
   FOOTHILL_DISPATCH(Widen)(to, from, count);
+}
+uint64_t MeetingSpans(const int64_t* begins, const int64_t* ends, int64_t begin, int64_t end) {
+  return FOOTHILL_DISPATCH(Meeting)(begins, ends, begin, end);
 }
 
 }  // namespace foothill::ascendc

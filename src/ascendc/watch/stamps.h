@@ -18,6 +18,9 @@ void KeepEvenBits(uint32_t* to, const uint32_t* from, int64_t count);
 // Of `count` words it makes twice as many.
 void DoubleEachBit(uint32_t* to, const uint32_t* from, int64_t count);
 
+// A bit for each of 64 spans that shares addresses with the one from `begin` to `end`.
+uint64_t MeetingSpans(const int64_t* begins, const int64_t* ends, int64_t begin, int64_t end);
+
 // The largest that is not `ignored`, or 0.
 inline int32_t LatestStamp(const int32_t* stamps, int64_t count, int32_t ignored) {
   if (count > kFewWords) return LatestOfManyStamps(stamps, count, ignored);
