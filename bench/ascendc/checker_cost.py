@@ -9,12 +9,12 @@ from collections import defaultdict
 from pathlib import Path
 
 DEFAULT_PROGRAM = Path(__file__).resolve().parents[2] / "build/release/bin/ascendc_bench"
-ROUNDS = 3
+ROUNDS = 8
 
 
 def main() -> None:
     program = sys.argv[1] if len(sys.argv) > 1 else DEFAULT_PROGRAM
-    command = [program, "--benchmark_filter=CheckerOn", "--benchmark_format=json", "--benchmark_min_time=0.2"]
+    command = [program, "--benchmark_filter=CheckerOn", "--benchmark_format=json", "--benchmark_min_time=0.1"]
     least: dict[str, dict[tuple[str, str], float]] = defaultdict(lambda: defaultdict(lambda: math.inf))
     for mode in ["default", "strict"] * ROUNDS:
         output = subprocess.check_output(command, env=os.environ | {"FOOTHILL_CHECK": mode})

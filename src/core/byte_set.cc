@@ -3,13 +3,11 @@
 #include <algorithm>
 #include <bit>
 
-#include "core/integer_math.h"
-
 namespace foothill {
 namespace {
 
-constexpr uintptr_t kPageBytes = 4096;
-constexpr uintptr_t kWordBytes = 64;
+constexpr uintptr_t kPageBytes = ByteSet::kPageBytes;
+constexpr uintptr_t kWordBytes = ByteSet::kWordBytes;
 constexpr uintptr_t kPageWords = kPageBytes / kWordBytes;
 constexpr uint64_t kAll = ~uint64_t{0};
 
@@ -28,20 +26,15 @@ uintptr_t Find(const std::vector<uint64_t>& words, uintptr_t from, bool wanted) 
 
 }  // namespace
 
-ByteSet::Words& ByteSet::WordsOf(uintptr_t page, bool is_whole) {
-  // Folded, so that the rows of a column do not all take one slot.
-  Pages::value_type*& recent = recent_[(page ^ page / recent_.size()) % recent_.size()];
-  if (recent == nullptr || recent->first != page)
-    recent = &*pages_.try_emplace(page, is_whole ? 0 : kPageWords).first;
-  return recent->second;
-}
-
-void ByteSet::Add(uintptr_t begin, uintptr_t end) {
+void ByteSet::AddPageByPage(uintptr_t begin, uintptr_t end) {
   while (begin < end) {
     const uintptr_t from = begin % kPageBytes;
     const uintptr_t to = std::min(kPageBytes, from + end - begin);
-    const bool is_whole = to - from == kPageBytes;
-    Words& words = WordsOf(begin / kPageBytes, is_whole);
+    const uintptr_t page = begin / kPageBytes;
+    Recent& recent = RecentFor(page);
+    if (recent.page != page)
+      recent = {page, &pages_.try_emplace(page, to - from == kPageBytes ? 0 : kPageWords).first->second};
+    Words& words = *recent.words;
     begin += to - from;
     if (words.empty()) continue;
     uint64_t passed = BitsBelow(from % kWordBytes);
@@ -52,6 +45,7 @@ void ByteSet::Add(uintptr_t begin, uintptr_t end) {
 }
 
 void ByteSet::Take(ByteSet& other) {
+  if (other.pages_.empty()) return;
   other.recent_ = {};
   pages_.merge(other.pages_);
   for (const auto& [page, theirs] : other.pages_) {

@@ -5,6 +5,7 @@
 #include "ascendc/element_types.h"
 #include "ascendc/kernels/kernels.h"
 #include "ascendc/machine/checker.h"
+#include "ascendc/watch/footprint.h"
 #include "ascendc/watch/watch.h"
 
 namespace foothill::ascendc {
@@ -131,7 +132,7 @@ void* ElementAddress(const Call& call, const GlobalView& tensor, int64_t index, 
   const Touch element =
       check.AccessGlobal("the tensor", tensor, ByteOffset(tensor, index, element_bits), bytes, write);
   if (check.core.footprint)
-    write ? WatchPipe(check, PIPE_ALL, {}, {element}) : WatchPipe(check, PIPE_ALL, {element}, {});
+    check.core.footprint->Add(element, write ? FootprintPart::kWrite : FootprintPart::kRead);
   void* address = element.data;
   const bool exists = check.Existing(address, bytes) == bytes;
   if (exists && !check.core.is_scout()) return address;

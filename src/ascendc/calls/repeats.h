@@ -7,8 +7,8 @@
 
 #include "ascendc/element_types.h"
 #include "ascendc/machine/checker.h"
-#include "core/integer_math.h"
 #include "core/function_ref.h"
+#include "core/integer_math.h"
 
 namespace foothill::ascendc {
 

@@ -155,7 +155,7 @@ class Core {
   AtomicLog atomics;
   std::map<Signal, int64_t> signals;  // How often each was sent since the scheduler last looked.
 
-  Watcher* watcher = nullptr;            // Null if the checker is off.
+  Watcher* watcher = nullptr;          // Null if the checker is off.
   FootprintPart* footprint = nullptr;  // Null unless strict mode wants it.
 
   KindEvidence evidence;

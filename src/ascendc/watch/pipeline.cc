@@ -1,6 +1,5 @@
 #include "ascendc/watch/pipeline.h"
 
-#include "ascendc/watch/stamps.h"
 #include "core/integer_math.h"
 
 namespace foothill::ascendc {
@@ -106,7 +105,7 @@ std::optional<Hazard> Pipeline::LatestConflict(const Touch& touch, unsigned riva
   Stamp latest = 0;
   for (; rivals != 0; rivals &= rivals - 1) {
     const int plane = std::countr_zero(rivals);
-    const std::vector<Stamp>& stamps = planes_[plane].stamps;
+    const AlignedWords<Stamp>& stamps = planes_[plane].stamps;
     const int64_t finished = std::max<int64_t>(clocks_[pipe_].finished[plane / 2] - base_, 0);
     const Stamp newest_finished = static_cast<Stamp>(finished << kPlaceBits | ((1 << kPlaceBits) - 1));
     touch.ForEachRun([&](const uint8_t* data, int64_t bytes) {
@@ -191,7 +190,7 @@ void Pipeline::AwaitUsersOf(const LocalView& view) {
 std::optional<Call> Pipeline::LastWriterOf(const uint8_t* byte) const {
   Stamp latest = 0;
   for (int pipe = 0; pipe < kPipes; ++pipe) {
-    const std::vector<Stamp>& stamps = planes_[2 * pipe + 1].stamps;
+    const AlignedWords<Stamp>& stamps = planes_[2 * pipe + 1].stamps;
     if (BlockOf(byte) < std::ssize(stamps)) latest = std::max(latest, stamps[BlockOf(byte)]);
   }
   if (latest == 0 || base_ + (latest >> kPlaceBits) <= start_) return std::nullopt;

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ascendc/watch/pipes.h"
+#include "ascendc/watch/stamps.h"
 #include "ascendc/watch/touch.h"
 #include "core/function_ref.h"
 
@@ -59,7 +60,7 @@ class Pipeline {
   // For each block, the last call of one pipe that read it, or that wrote it.
   struct Plane {
     int64_t latest = 0;
-    std::vector<Stamp> stamps;
+    AlignedWords<Stamp> stamps;
   };
   // Each pipe has a plane for reads and then one for writes.
   static constexpr unsigned kWritingPlanes = 0xAAAAAAAA;

@@ -2,11 +2,17 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/align/aligned_allocator.hpp>
 #include <cstdint>
+#include <vector>
 
 namespace foothill::ascendc {
 
 constexpr int64_t kFewWords = 16;
+
+// Otherwise each of the widest vectors would straddle two cache lines.
+template <class Word>
+using AlignedWords = std::vector<Word, boost::alignment::aligned_allocator<Word, 64>>;
 
 int32_t LatestOfManyStamps(const int32_t* stamps, int64_t count, int32_t ignored);
 void FillManyWords(int32_t* words, int64_t count, int32_t value);

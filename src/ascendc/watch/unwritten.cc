@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "ascendc/watch/stamps.h"
 #include "core/integer_math.h"
 
 namespace foothill::ascendc {

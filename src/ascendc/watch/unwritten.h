@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <vector>
 
+#include "ascendc/watch/stamps.h"
 #include "ascendc/watch/touch.h"
 
 namespace foothill::ascendc {
@@ -63,7 +64,7 @@ class ByteMarks {
 
   const uint8_t* memories_;
   uint32_t initial_;
-  std::vector<uint32_t> words_;
+  AlignedWords<uint32_t> words_;
   int64_t changed_end_ = 0;
   // No byte below it is marked. Most kernels soon fill their buffers, and then need no search.
   mutable const uint8_t* clean_end_ = memories_;
