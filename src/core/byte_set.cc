@@ -24,6 +24,10 @@ uintptr_t Find(const std::vector<uint64_t>& words, uintptr_t from, bool wanted) 
   return kPageBytes;
 }
 
+void ForgetIfFull(std::vector<uint64_t>& words) {
+  if (Find(words, 0, false) == kPageBytes) words = std::vector<uint64_t>();
+}
+
 }  // namespace
 
 void ByteSet::AddPageByPage(uintptr_t begin, uintptr_t end) {
@@ -40,7 +44,7 @@ void ByteSet::AddPageByPage(uintptr_t begin, uintptr_t end) {
     uint64_t passed = BitsBelow(from % kWordBytes);
     for (uintptr_t i = from / kWordBytes; i * kWordBytes < to; ++i, passed = 0)
       words[i] |= BitsBelow(to - i * kWordBytes) & ~passed;
-    if (to == kPageBytes && Find(words, 0, false) == kPageBytes) words = Words();
+    if (to == kPageBytes) ForgetIfFull(words);
   }
 }
 
@@ -53,6 +57,7 @@ void ByteSet::Take(ByteSet& other) {
     for (size_t i = 0; i < words.size(); ++i) words[i] |= theirs.empty() ? kAll : theirs[i];
   }
   other.pages_.clear();
+  for (auto& page : pages_) ForgetIfFull(page.second);
 }
 
 uintptr_t ByteSet::NextIn(uintptr_t from) const {

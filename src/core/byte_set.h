@@ -40,7 +40,7 @@ class ByteSet {
   // One past the last address below `limit` that is in the set. There must be one.
   uintptr_t EndBelow(uintptr_t limit) const;
 
-  // May say no to equal sets that were filled in different orders.
+  // Exact for sets that were filled by Take. Of others that are equal, it may say no.
   bool IsSameAs(const ByteSet& other) const { return pages_ == other.pages_; }
 
  private:

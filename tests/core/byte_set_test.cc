@@ -51,6 +51,14 @@ TEST(ByteSet, APageFilledInPiecesIsTheSameAsAWholeOne) {
     pieces.Add(begin, begin + 32);
   }
   EXPECT_TRUE(pieces.IsSameAs(whole));
+
+  ByteSet joined;
+  for (const uintptr_t begin : {10240, 8192}) {
+    ByteSet half;
+    half.Add(begin, begin + 2048);
+    joined.Take(half);
+  }
+  EXPECT_TRUE(joined.IsSameAs(whole));
 }
 
 }  // namespace
