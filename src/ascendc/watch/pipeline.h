@@ -78,7 +78,7 @@ class Pipeline {
     bool is_atomic;
   };
   // Older uses of GM go unchecked.
-  static constexpr size_t kRememberedGmUses = 64;
+  static constexpr size_t kRememberedGmUses = kSpansInMask;
   struct GmUses {
     std::vector<GmUse> ring;
     std::array<int64_t, kRememberedGmUses> begins = {}, ends = {};  // Of each in the ring.

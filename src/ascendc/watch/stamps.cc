@@ -93,7 +93,7 @@ void Widen(uint32_t* to, const uint32_t* from, int64_t count) {
 uint64_t Meeting(const int64_t* begins, const int64_t* ends, int64_t begin, int64_t end) {
   const hn::CappedTag<int64_t, 8> d;
   uint64_t meeting = 0;
-  for (size_t i = 0; i < 64; i += hn::Lanes(d)) {
+  for (size_t i = 0; i < ascendc::kSpansInMask; i += hn::Lanes(d)) {
     const auto meets = hn::And(hn::Lt(hn::LoadU(d, begins + i), hn::Set(d, end)),
                                hn::Lt(hn::Set(d, begin), hn::LoadU(d, ends + i)));
     std::array<uint8_t, 8> bits = {};

@@ -24,7 +24,8 @@ void KeepEvenBits(uint32_t* to, const uint32_t* from, int64_t count);
 // Of `count` words it makes twice as many.
 void DoubleEachBit(uint32_t* to, const uint32_t* from, int64_t count);
 
-// A bit for each of 64 spans that shares addresses with the one from `begin` to `end`.
+constexpr size_t kSpansInMask = 64;
+// A bit for each of that many spans that shares addresses with the one from `begin` to `end`.
 uint64_t MeetingSpans(const int64_t* begins, const int64_t* ends, int64_t begin, int64_t end);
 
 // The largest that is not `ignored`, or 0.

@@ -10,8 +10,6 @@ namespace {
 
 constexpr uint32_t kAll = ~uint32_t{0};
 
-uint32_t FirstMarks(int64_t count) { return static_cast<uint32_t>(FirstBits(count)); }
-
 // Bytes, cut at the ends of blocks: a part of one, whole ones, and a part of another.
 struct Cut {
   Cut(int64_t begin, int64_t bytes)
@@ -34,7 +32,7 @@ void ByteMarks::Reset() {
 }
 
 bool ByteMarks::Search(const uint8_t* data, int64_t bytes) const {
-  if (bytes <= kBlockBytes) return (Load(data) & FirstMarks(bytes)) != 0;
+  if (bytes <= kBlockBytes) return (Load(data) & FirstBits(bytes)) != 0;
   const Cut cut(data - memories_, bytes);
   if ((Load(data) | Load(data + bytes - kBlockBytes)) != 0 ||
       AnyWord(reinterpret_cast<const int32_t*>(&words_[cut.first_word]), cut.words))
@@ -45,7 +43,7 @@ bool ByteMarks::Search(const uint8_t* data, int64_t bytes) const {
 
 bool ByteMarks::All(const uint8_t* data, int64_t bytes) const {
   for (int64_t done = 0; done < bytes; done += kBlockBytes) {
-    if ((~Load(data + done) & FirstMarks(bytes - done)) != 0) return false;
+    if ((~Load(data + done) & FirstBits(bytes - done)) != 0) return false;
   }
   return true;
 }
@@ -53,7 +51,7 @@ bool ByteMarks::All(const uint8_t* data, int64_t bytes) const {
 void ByteMarks::Set(const uint8_t* data, int64_t bytes, bool marked) {
   const uint32_t marks = marked ? kAll : 0;
   if ((marks == initial_ && is_untouched()) || (!marked && IsKnownClean(data, bytes))) return;
-  Store(data, marks, FirstMarks(bytes));
+  Store(data, marks, FirstBits(bytes));
   if (bytes > kBlockBytes) {
     Store(data + bytes - kBlockBytes, marks, kAll);
     const Cut cut(data - memories_, bytes);
@@ -78,7 +76,7 @@ void ByteMarks::Combine(const uint8_t* to, std::initializer_list<const uint8_t*>
   CombineWords(WordsToChange(to, whole), WordsAt(marked[0]), WordsAt(marked[1]), WordsAt(marked[2]), whole);
   for (int64_t done = whole * kBlockBytes; done < bytes; done += kBlockBytes) {
     Store(to + done, Load(marked[0] + done) | Load(marked[1] + done) | Load(marked[2] + done),
-          FirstMarks(bytes - done));
+          FirstBits(bytes - done));
   }
 }
 
@@ -126,7 +124,7 @@ const uint8_t* Unwritten::FirstUnfit(const Touch& touch) const {
   touch.ForEachRun([&](const uint8_t* data, int64_t bytes) {
     if (first != nullptr || !bad_.Any(data, bytes)) return;
     for (int64_t done = 0; done < bytes && first == nullptr; done += kBlockBytes) {
-      const uint32_t chosen = FirstMarks(bytes - done);
+      const uint32_t chosen = FirstBits(bytes - done);
       if ((bad_.Load(data + done) & chosen) == chosen) first = data + done;
       if (const uint32_t spoiled = spoiled_.Load(data + done) & chosen)
         first = data + done + std::countr_zero(spoiled);
