@@ -41,9 +41,12 @@ int CountGpusOrExplain() {
 
 class CudaAccelerator final : public Accelerator {
  public:
+  CudaAccelerator() { WatchForExit(); }
+
   int32_t GpuCount() const override { return gpu_count_; }
 
   std::unique_ptr<GpuQueue> NewQueue(int32_t gpu) const override {
+    RequireRunning();
     int major = 0;
     CheckCuda(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, gpu),
               "cudaDeviceGetAttribute");
@@ -55,7 +58,7 @@ class CudaAccelerator final : public Accelerator {
 
   void* Allocate(MemoryKind kind, int32_t gpu, size_t size) const override {
     const bool on_gpu = kind == MemoryKind::kDevice;
-    if (on_gpu) SelectGpu(gpu);
+    SelectGpu(gpu);
     void* pointer = nullptr;
     const cudaError_t status =
         on_gpu ? cudaMalloc(&pointer, size) : cudaHostAlloc(&pointer, size, cudaHostAllocPortable);
@@ -64,9 +67,10 @@ class CudaAccelerator final : public Accelerator {
     return pointer;
   }
 
-  // These fail only once the GPU has, or while the process exits.
-  void Release(MemoryKind kind, void* pointer) const noexcept override {
-    kind == MemoryKind::kDevice ? cudaFree(pointer) : cudaFreeHost(pointer);
+  void Release(MemoryKind kind, int32_t gpu, void* pointer) const override {
+    if (!SelectGpuUnlessExiting(gpu)) return;
+    kind == MemoryKind::kDevice ? CheckCuda(cudaFree(pointer), "cudaFree")
+                                : CheckCuda(cudaFreeHost(pointer), "cudaFreeHost");
   }
 
   MemoryUsage Usage(int32_t gpu) const override {
@@ -77,6 +81,7 @@ class CudaAccelerator final : public Accelerator {
   }
 
   bool CanAccessPeer(int32_t gpu, int32_t peer) const override {
+    RequireRunning();
     int can = 0;
     CheckCuda(cudaDeviceCanAccessPeer(&can, gpu, peer), "cudaDeviceCanAccessPeer");
     return can != 0;

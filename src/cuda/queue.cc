@@ -19,23 +19,33 @@ bool IsFinished(cudaError_t status) {
 
 class EventMark final : public GpuMark {
  public:
-  EventMark() { CheckCuda(cudaEventCreate(&event_), "cudaEventCreate", ACL_ERROR_RT_NO_EVENT_RESOURCE); }
-  ~EventMark() override { cudaEventDestroy(event_); }
+  explicit EventMark(int gpu) : gpu_(gpu) {
+    CheckCuda(cudaEventCreate(&event_), "cudaEventCreate", ACL_ERROR_RT_NO_EVENT_RESOURCE);
+  }
+  ~EventMark() override {
+    if (SelectGpuUnlessExiting(gpu_)) cudaEventDestroy(event_);
+  }
   EventMark(const EventMark&) = delete;
   EventMark& operator=(const EventMark&) = delete;
 
   static cudaEvent_t EventOf(const GpuMark& mark) { return static_cast<const EventMark&>(mark).event_; }
 
-  bool IsReached() const override { return IsFinished(cudaEventQuery(event_)); }
-  void Wait() const override { IsFinished(cudaEventSynchronize(event_)); }
+  bool IsReached() const override {
+    return !SelectGpuUnlessExiting(gpu_) || IsFinished(cudaEventQuery(event_));
+  }
+  void Wait() const override {
+    if (SelectGpuUnlessExiting(gpu_)) IsFinished(cudaEventSynchronize(event_));
+  }
 
   float MillisecondsSince(const GpuMark& start) const override {
+    SelectGpu(gpu_);
     float milliseconds = 0;
     CheckCuda(cudaEventElapsedTime(&milliseconds, EventOf(start), event_), "cudaEventElapsedTime");
     return milliseconds;
   }
 
  private:
+  int gpu_;
   cudaEvent_t event_ = nullptr;
 };
 
@@ -46,7 +56,9 @@ class StreamQueue final : public GpuQueue {
     CheckCuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "cudaStreamCreateWithFlags",
               ACL_ERROR_RT_NO_STREAM_RESOURCE);
   }
-  ~StreamQueue() override { cudaStreamDestroy(stream_); }
+  ~StreamQueue() override {
+    if (SelectGpuUnlessExiting(gpu_)) cudaStreamDestroy(stream_);
+  }
   StreamQueue(const StreamQueue&) = delete;
   StreamQueue& operator=(const StreamQueue&) = delete;
 
@@ -80,7 +92,7 @@ class StreamQueue final : public GpuQueue {
 
   std::unique_ptr<GpuMark> Mark() override {
     SelectGpu(gpu_);
-    auto mark = std::make_unique<EventMark>();
+    auto mark = std::make_unique<EventMark>(gpu_);
     CheckCuda(cudaEventRecord(EventMark::EventOf(*mark), stream_), "cudaEventRecord");
     return mark;
   }
@@ -91,6 +103,7 @@ class StreamQueue final : public GpuQueue {
   }
 
   bool Drain(std::optional<std::chrono::milliseconds> timeout) noexcept override {
+    if (!SelectGpuUnlessExiting(gpu_)) return true;
     if (!timeout) {
       cudaStreamSynchronize(stream_);
       return true;
@@ -104,7 +117,9 @@ class StreamQueue final : public GpuQueue {
     return true;
   }
 
-  void ReportFailure() override { IsFinished(cudaStreamQuery(stream_)); }
+  void ReportFailure() override {
+    if (SelectGpuUnlessExiting(gpu_)) IsFinished(cudaStreamQuery(stream_));
+  }
 
  private:
   int gpu_;

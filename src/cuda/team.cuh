@@ -73,9 +73,11 @@ class Team {
     auto* of_warps = reinterpret_cast<Pair<Number>*>(shared_memory + buffer_);
     if (threadIdx.x % kWarpSize == 0) of_warps[threadIdx.x / kWarpSize] = sums;
     __syncthreads();
-    sums = of_warps[0];
-#pragma unroll 1
-    for (int warp = 1; warp < size_ / kWarpSize; ++warp) sums += of_warps[warp];
+    const int warp = static_cast<int>(threadIdx.x % Teams::kMostWarps);
+    sums = warp < size_ / kWarpSize ? of_warps[warp] : Pair<Number>{};
+#pragma unroll
+    for (int distance = Teams::kMostWarps / 2; distance > 0; distance /= 2)
+      sums += Exchange(~0U, sums, distance);
     return sums;
   }
 

@@ -36,7 +36,7 @@ class GpuQueue {
 
   // Queues the kernels that `steps` launches.
   virtual void Launch(FunctionRef<void()> steps) = 0;
-  // Host memory that is not pinned is finished with when this returns.
+  // Even host memory that is not pinned may be in use until the queue has been drained.
   virtual void Copy(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                     size_t height) = 0;
   virtual void Fill(void* dst, int32_t value, size_t count) = 0;
@@ -59,9 +59,9 @@ class Accelerator {
   // Fails if the GPU cannot run the kernels.
   virtual std::unique_ptr<GpuQueue> NewQueue(int32_t gpu) const = 0;
 
-  // Null if there is no room. Pinned memory serves every GPU, so it ignores `gpu`.
+  // Null if there is no room. Pinned memory serves every GPU, though `gpu` holds it.
   virtual void* Allocate(MemoryKind kind, int32_t gpu, size_t size) const = 0;
-  virtual void Release(MemoryKind kind, void* pointer) const noexcept = 0;
+  virtual void Release(MemoryKind kind, int32_t gpu, void* pointer) const = 0;
   virtual MemoryUsage Usage(int32_t gpu) const = 0;
   virtual bool CanAccessPeer(int32_t gpu, int32_t peer) const = 0;
   virtual void EnablePeerAccess(int32_t gpu, int32_t peer) const = 0;

@@ -30,6 +30,13 @@ constexpr std::array kKinds = {
     FOOTHILL_KIND_TEXT(ACL_MEMCPY_HOST_TO_HOST), FOOTHILL_KIND_TEXT(ACL_MEMCPY_HOST_TO_DEVICE),
     FOOTHILL_KIND_TEXT(ACL_MEMCPY_DEVICE_TO_HOST), FOOTHILL_KIND_TEXT(ACL_MEMCPY_DEVICE_TO_DEVICE)};
 
+// Even if a copy fails, some of its rows may have been queued.
+struct DrainedAtEnd {
+  ~DrainedAtEnd() { queue.Drain(std::nullopt); }
+
+  GpuQueue& queue;
+};
+
 void CheckRegion(const char* name, const void* pointer, size_t pitch, size_t width, size_t height) {
   Check(pointer != nullptr, kInvalid, name, " is null");
   size_t span = 0;
@@ -116,11 +123,17 @@ std::shared_ptr<TaskDetails> ByteCopy::Details(const Stream& stream) const {
 }
 
 void ByteCopy::Feed(GpuQueue& queue) const {
-  if (!SidesOverlap()) return queue.Copy(dst_, dst_pitch_, src_, src_pitch_, width_, height_);
+  const auto copy = [&](std::byte* to, int64_t to_pitch, const std::byte* from, int64_t from_pitch) {
+    if (FindBlock(to) && FindBlock(from)) return queue.Copy(to, to_pitch, from, from_pitch, width_, height_);
+    // The program may reuse ordinary memory at once, and CUDA says only that it might be done with it.
+    const DrainedAtEnd drained{queue};
+    queue.Copy(to, to_pitch, from, from_pitch, width_, height_);
+  };
+  if (!SidesOverlap()) return copy(dst_, dst_pitch_, src_, src_pitch_);
   // CUDA leaves such a copy undefined.
   std::vector<std::byte> snapshot(width_ * height_);
-  queue.Copy(snapshot.data(), width_, src_, src_pitch_, width_, height_);
-  queue.Copy(dst_, dst_pitch_, snapshot.data(), width_, width_, height_);
+  copy(snapshot.data(), width_, src_, src_pitch_);
+  copy(dst_, dst_pitch_, snapshot.data(), width_);
 }
 
 void ByteCopy::Enqueue(const char* call, Stream& stream) const {

@@ -93,12 +93,20 @@ bool IsDeviceMemory(const void* pointer) {
   return block && block->kind == MemoryKind::kDevice;
 }
 
+// Pinned memory needs no context here, but CUDA opens one for it.
+int32_t DeviceForPinnedMemory() {
+  if (IsAlive(KernelScope::ContextOfThisThread())) return CurrentOrResetContext()->device;
+  Check(DeviceCount() > 0, ACL_ERROR_RT_NO_DEVICE,
+        "pinned memory needs a GPU, but ASCEND_RT_VISIBLE_DEVICES hides them all");
+  return 0;
+}
+
 // Without padding, so that compute-sanitizer sees the smallest overrun.
 void* AllocateThrough(const Accelerator& accelerator, MemoryKind kind, size_t size) {
   RequireOwnDevices();
   const auto context = kind == MemoryKind::kDevice ? CurrentContext() : nullptr;
-  const int32_t device = context ? context->device : 0;
-  void* data = size < kMaxExtent ? accelerator.Allocate(kind, context ? GpuOf(device) : 0, size) : nullptr;
+  const int32_t device = context ? context->device : DeviceForPinnedMemory();
+  void* data = size < kMaxExtent ? accelerator.Allocate(kind, GpuOf(device), size) : nullptr;
   Check(data != nullptr, ACL_ERROR_RT_MEMORY_ALLOCATION, "size is ", size,
         " bytes, but CUDA has no room for that ", context ? "on the GPU" : "in pinned memory");
   {
@@ -162,8 +170,10 @@ void Free(MemoryKind kind, const char* name, void* pointer) {
 
   // A GPU's addresses cannot be kept without its memory, which is too scarce for a quarantine.
   if (allocation->pages == nullptr) {
+    const int32_t gpu = GpuOf(block.device);
     heap.allocations.erase(reinterpret_cast<uintptr_t>(pointer));
-    return CurrentAccelerator()->Release(kind, pointer);
+    lock.unlock();
+    return CurrentAccelerator()->Release(kind, gpu, pointer);
   }
   heap.quarantine.push_back(block.begin);
   heap.quarantined_bytes += block.padded_size;

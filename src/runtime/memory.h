@@ -17,7 +17,7 @@ struct MemoryBlock {
   size_t size;         // as asked for
   size_t padded_size;  // what the card would have reserved
   MemoryKind kind;
-  int32_t device = 0;  // for GPU memory
+  int32_t device = 0;  // for memory from CUDA
   bool freed = false;
   bool is_reserved = false;  // Then it is a run of mappings, or if `freed`, the addresses between two runs.
 };

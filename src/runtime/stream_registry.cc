@@ -41,7 +41,6 @@ std::shared_ptr<Stream> NewStream(Stream::Mode mode, int32_t device, aclrtContex
 [[gnu::destructor]] void FinishAtExit() noexcept {
   try {
     for (const auto& stream : StreamsOf(std::nullopt)) {
-      if (stream->gpu_queue() != nullptr) continue;  // CUDA has shut down by now.
       stream->Drain();
       stream->failures()->PrintUnlessTold();
     }

@@ -2,6 +2,8 @@
 // library that nvcc built.
 #include <dlfcn.h>
 
+#include <thread>
+
 #include "cases/batch_norms.h"
 #include "cases/rrelu.h"
 #include "process/child.h"
@@ -130,6 +132,85 @@ TEST(PretendStreams, ReportAKernelsFaultToWhoeverWaits) {
       EXPECT_THROW(c.ForEachBuffer(&Buffer::Download), std::runtime_error);
     });
   }
+}
+
+TEST(PretendStreams, ReportAKernelsFaultFromEveryLaterCall) {
+  InChild([] {
+    setenv("HOST_CUDA_FAULT", "kernel", 1);
+    Must(aclrtSetDevice(0));
+    aclrtContext context = nullptr;
+    aclrtStream stream = nullptr;
+    void *device = nullptr, *pinned = nullptr;
+    Must(aclrtCreateContext(&context, 0));
+    Must(aclrtCreateStream(&stream));
+    Must(aclrtMalloc(&device, 8, ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtMallocHost(&pinned, 8));
+    Case c;
+    RRelu(c, {ACL_FLOAT, {9}});
+    Must(LaunchOn(c, stream));
+
+    const auto is_the_fault = [](int code) { return FailedWith(code, 507015, "cudaErrorIllegalAddress"); };
+    aclrtStreamStatus status = ACL_STREAM_STATUS_NOT_READY;
+    EXPECT_TRUE(is_the_fault(aclrtFree(device)));
+    EXPECT_TRUE(is_the_fault(aclrtFreeHost(pinned)));
+    EXPECT_TRUE(is_the_fault(aclrtStreamQuery(stream, &status)));
+    EXPECT_TRUE(is_the_fault(LaunchOn(c, stream)));
+    EXPECT_TRUE(is_the_fault(aclrtDestroyStream(stream)));
+    EXPECT_TRUE(is_the_fault(aclrtDestroyContext(context)));
+    EXPECT_TRUE(is_the_fault(aclrtResetDevice(0)));
+  });
+}
+
+TEST(PretendDevices, LeaveAHiddenGpuAloneOnEveryThread) {
+  InChild([] {
+    setenv("HOST_CUDA_FAULT", "gpu-0-is-taken", 1);
+    setenv("ASCEND_RT_VISIBLE_DEVICES", "1", 1);
+    const auto on_new_thread = [](const std::function<int()>& call) {
+      std::thread([&] { EXPECT_EQ(call(), 0); }).join();
+    };
+    void *device = nullptr, *pinned = nullptr;
+    on_new_thread([&] { return aclrtMallocHost(&pinned, 8); });
+    aclrtStream stream = StartWithStream();
+    aclrtEvent event = nullptr;
+    Must(aclrtMalloc(&device, 8, ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtCreateEvent(&event));
+    Must(aclrtRecordEvent(event, stream));
+    on_new_thread([&] { return aclrtSynchronizeEvent(event); });
+    on_new_thread([&] { return aclrtDestroyEvent(event); });
+    on_new_thread([&] { return aclrtFreeHost(pinned); });
+    on_new_thread([&] { return aclrtFree(device); });
+    on_new_thread([&] { return aclrtResetDevice(0); });
+  });
+}
+
+TEST(PretendDevices, HaveNoPinnedMemoryIfAllAreHidden) {
+  InChild([] {
+    setenv("ASCEND_RT_VISIBLE_DEVICES", "7", 1);
+    void* pinned = nullptr;
+    EXPECT_TRUE(FailedWith(aclrtMallocHost(&pinned, 8), 207004, "hides them all"));
+  });
+}
+
+// As the destructor of a static object that is older than the library would.
+TEST(PretendExit, LetsALateHandlerReleaseEverything) {
+  static aclrtStream stream = nullptr;
+  static aclrtEvent event = nullptr;
+  static void *device = nullptr, *pinned = nullptr;
+  InChild([] {
+    std::atexit([] {
+      const bool refuses_work = aclrtMemsetAsync(device, 8, 0, 8, stream) == 207000;
+      for (const int code :
+           {aclrtSynchronizeStream(stream), aclrtSynchronizeEvent(event), aclrtDestroyEvent(event),
+            aclrtDestroyStream(stream), aclrtFree(device), aclrtFreeHost(pinned), aclrtResetDevice(0)}) {
+        if (code != 0 || !refuses_work) _exit(1);
+      }
+    });
+    stream = StartWithStream();
+    Must(aclrtMalloc(&device, 8, ACL_MEM_MALLOC_HUGE_FIRST));
+    Must(aclrtMallocHost(&pinned, 8));
+    Must(aclrtCreateEvent(&event));
+    Must(aclrtRecordEvent(event, stream));
+  });
 }
 
 TEST(PretendDiagnostics, CheckAndTraceWorkOnTheGpu) {

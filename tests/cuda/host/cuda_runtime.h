@@ -56,6 +56,16 @@ enum cudaError_t {
   cudaErrorNotReady,
   cudaErrorIllegalAddress,
   cudaErrorPeerAccessAlreadyEnabled,
+  // The harness never returns these.
+  cudaErrorCudartUnloading,
+  cudaErrorLaunchTimeout,
+  cudaErrorAssert,
+  cudaErrorHardwareStackError,
+  cudaErrorIllegalInstruction,
+  cudaErrorMisalignedAddress,
+  cudaErrorInvalidAddressSpace,
+  cudaErrorInvalidPc,
+  cudaErrorLaunchFailure,
 };
 enum cudaMemcpyKind { cudaMemcpyDefault };
 enum cudaDeviceAttr { cudaDevAttrComputeCapabilityMajor };

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <deque>
@@ -12,7 +13,6 @@
 #include <mutex>
 #include <set>
 #include <string_view>
-#include <vector>
 
 #include "gpu_memory.h"
 #include "grid.h"
@@ -49,21 +49,41 @@ constexpr int kGpuCount = 2;
 struct Driver {
   std::mutex mutex;
   std::set<cudaStream_t> streams;
-  std::map<const char*, size_t> pinned;
+  std::set<cudaEvent_t> events;
+  std::set<void*> pinned;
   std::map<std::pair<int, const void*>, size_t> allowed_shared_bytes;
   std::set<std::pair<int, int>> peers;
   cudaError_t failure = cudaSuccess;
+  bool has_shut_down = false;
 };
 
 Driver& driver = *new Driver;  // Never destroyed: clients make calls from static destructors.
 thread_local int current_gpu = 0;
 
-using Lock = std::lock_guard<std::mutex>;
-
 bool HasFault(std::string_view name) {
   const char* fault = std::getenv("HOST_CUDA_FAULT");
   return fault != nullptr && fault == name;
 }
+
+void RequireRunning() {
+  if (!driver.has_shut_down) return;
+  std::fputs("CUDA was called after it had shut down\n", stderr);
+  std::abort();
+}
+
+// For the length of a call that opens a context on the thread's GPU, if there is none.
+class Lock {
+ public:
+  Lock() : lock_(driver.mutex) {
+    RequireRunning();
+    if (current_gpu != 0 || !HasFault("gpu-0-is-taken")) return;
+    std::fputs("A context was opened on GPU 0\n", stderr);
+    std::abort();
+  }
+
+ private:
+  std::lock_guard<std::mutex> lock_;
+};
 
 void RunNext(Queue& queue) {
   const auto work = std::move(queue.work.front());
@@ -87,14 +107,6 @@ cudaError_t Poll(
   return cudaErrorNotReady;
 }
 
-bool IsPageable(const void* pointer) {
-  const auto* address = static_cast<const char*>(pointer);
-  const auto after = driver.pinned.upper_bound(address);
-  const bool is_pinned =
-      after != driver.pinned.begin() && address < std::prev(after)->first + std::prev(after)->second;
-  return !is_pinned && !IsGpuAddress(pointer);
-}
-
 void CopyRows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width, size_t height) {
   const GpuAccess access;
   for (size_t row = 0; row < height; ++row) {
@@ -105,20 +117,13 @@ void CopyRows(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, si
 
 cudaError_t QueueCopy(void* dst, size_t dst_pitch, const void* src, size_t src_pitch, size_t width,
                       size_t height, Queue& queue) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if ((IsGpuAddress(dst) && !IsWithinOneAllocation(dst, (height - 1) * dst_pitch + width)) ||
       (IsGpuAddress(src) && !IsWithinOneAllocation(src, (height - 1) * src_pitch + width))) {
     return cudaErrorInvalidValue;
   }
-  if (IsPageable(src) && IsGpuAddress(dst)) {
-    std::vector<char> staged(width * height);
-    CopyRows(staged.data(), width, src, src_pitch, width, height);
-    queue.work.emplace_back(
-        [=, staged = std::move(staged)] { CopyRows(dst, dst_pitch, staged.data(), width, width, height); });
-  } else {
-    queue.work.emplace_back([=] { CopyRows(dst, dst_pitch, src, src_pitch, width, height); });
-    if (IsPageable(dst) || IsPageable(src)) RunAll(queue);
-  }
+  // Only "might be synchronous" is promised of ordinary host memory.
+  queue.work.emplace_back([=] { CopyRows(dst, dst_pitch, src, src_pitch, width, height); });
   return driver.failure;
 }
 
@@ -147,11 +152,13 @@ cudaError_t cudaDriverGetVersion(int* version) {
 cudaError_t cudaGetDeviceCount(int* count) {
   if (HasFault("no-driver") || HasFault("old-driver")) return cudaErrorInsufficientDriver;
   if (HasFault("no-gpu")) return cudaErrorNoDevice;
+  std::atexit([] { driver.has_shut_down = true; });
   *count = kGpuCount;
   return cudaSuccess;
 }
 
 cudaError_t cudaSetDevice(int gpu) {
+  RequireRunning();
   if (gpu < 0 || gpu >= kGpuCount) return cudaErrorInvalidValue;
   current_gpu = gpu;
   return cudaSuccess;
@@ -168,39 +175,39 @@ cudaError_t cudaDeviceCanAccessPeer(int* can, int gpu, int peer) {
 }
 
 cudaError_t cudaDeviceEnablePeerAccess(int peer, unsigned /*flags*/) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (HasFault("no-peers")) return cudaErrorInvalidValue;
   return driver.peers.emplace(current_gpu, peer).second ? cudaSuccess : cudaErrorPeerAccessAlreadyEnabled;
 }
 
 cudaError_t cudaMalloc(void** pointer, size_t size) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   *pointer = AllocateOnGpu(size);
   return *pointer != nullptr ? cudaSuccess : cudaErrorMemoryAllocation;
 }
 
 cudaError_t cudaFree(void* pointer) {
-  const Lock lock(driver.mutex);
-  if (!FreeOnGpu(pointer)) std::abort();  // The library ignores the status.
-  return cudaSuccess;
+  const Lock lock;
+  if (!FreeOnGpu(pointer)) std::abort();
+  return driver.failure;
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t size, unsigned /*flags*/) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (size > kGpuMemoryBytes || posix_memalign(pointer, 4096, size) != 0) return cudaErrorMemoryAllocation;
-  driver.pinned[static_cast<char*>(*pointer)] = size;
+  driver.pinned.insert(*pointer);
   return cudaSuccess;
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-  const Lock lock(driver.mutex);
-  if (driver.pinned.erase(static_cast<char*>(pointer)) == 0) std::abort();
+  const Lock lock;
+  if (driver.pinned.erase(pointer) == 0) std::abort();
   std::free(pointer);
-  return cudaSuccess;
+  return driver.failure;
 }
 
 cudaError_t cudaMemGetInfo(size_t* free, size_t* total) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   *total = kGpuMemoryBytes;
   *free = kGpuMemoryBytes - AllocatedGpuBytes();
   return cudaSuccess;
@@ -218,7 +225,7 @@ cudaError_t cudaMemcpy2DAsync(void* dst, size_t dst_pitch, const void* src, size
 }
 
 cudaError_t cudaMemsetAsync(void* dst, int value, size_t count, cudaStream_t stream) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (!IsWithinOneAllocation(dst, count) || !IsGpuAddress(dst)) return cudaErrorInvalidValue;
   stream->queue->work.emplace_back([=] {
     const GpuAccess access;
@@ -228,7 +235,7 @@ cudaError_t cudaMemsetAsync(void* dst, int value, size_t count, cudaStream_t str
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   *stream = new HostStream{std::make_shared<Queue>(Queue{current_gpu})};
   driver.streams.insert(*stream);
   return cudaSuccess;
@@ -236,41 +243,45 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned /*flags*/) 
 
 // Work that nobody has waited for never runs, unless an event still leads to it.
 cudaError_t cudaStreamDestroy(cudaStream_t stream) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (driver.streams.erase(stream) == 0) std::abort();
   delete stream;
   return cudaSuccess;
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   return Poll(stream->queue);
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   RunAll(*stream->queue);
   return driver.failure;
 }
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned /*flags*/) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   stream->queue->work.emplace_back([record = event->latest] { RunUntil(*record); });
   return driver.failure;
 }
 
 cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  const Lock lock;
   *event = new HostEvent{current_gpu, std::make_shared<Record>()};
+  driver.events.insert(*event);
   return cudaSuccess;
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
+  const Lock lock;
+  if (driver.events.erase(event) == 0) std::abort();
   delete event;
   return cudaSuccess;
 }
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (event->gpu != stream->queue->gpu) return cudaErrorInvalidResourceHandle;
   event->latest = std::make_shared<Record>(Record{stream->queue});
   stream->queue->work.emplace_back([record = event->latest] {
@@ -280,18 +291,18 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   return Poll(event->latest->queue);
 }
 
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   RunUntil(*event->latest);
   return driver.failure;
 }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (start->gpu != end->gpu) return cudaErrorInvalidResourceHandle;
   if (start->latest->queue != nullptr || end->latest->queue != nullptr) return cudaErrorNotReady;
   *milliseconds = std::chrono::duration<float, std::milli>(end->latest->time - start->latest->time).count();
@@ -299,7 +310,7 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
 }
 
 cudaError_t foothill::host::AllowSharedBytes(const void* kernel, int bytes) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (static_cast<size_t>(bytes) > kMostSharedBytes) return cudaErrorInvalidValue;
   driver.allowed_shared_bytes[{current_gpu, kernel}] = bytes;
   return cudaSuccess;
@@ -307,7 +318,7 @@ cudaError_t foothill::host::AllowSharedBytes(const void* kernel, int bytes) {
 
 cudaError_t foothill::host::QueueKernel(const cudaLaunchConfig_t& config, const void* kernel,
                                         std::function<void()> thread) {
-  const Lock lock(driver.mutex);
+  const Lock lock;
   if (config.stream->queue->gpu != current_gpu) return cudaErrorInvalidResourceHandle;
   const size_t shared_limit = std::max<size_t>(48 << 10, driver.allowed_shared_bytes[{current_gpu, kernel}]);
   if (config.gridDim.x == 0 || config.blockDim.x == 0 || config.blockDim.x > 1024 ||
