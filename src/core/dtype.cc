@@ -8,7 +8,7 @@ namespace {
 struct DTypeInfo {
   aclDataType dtype;
   const char* name;
-  int64_t bits;
+  uint8_t bits;
 };
 
 constexpr DTypeInfo kDTypes[] = {
@@ -70,24 +70,22 @@ constexpr FormatInfo kFormats[] = {
     {ACL_FRACTAL_Z_3D, "FRACTAL_Z_3D"},
 };
 
-constexpr auto kByValue = [] {
-  std::array<DTypeInfo, 64> table{};
-  for (const DTypeInfo& info : kDTypes) table[info.dtype - ACL_DT_UNDEFINED] = info;
+}  // namespace
+
+constexpr std::array<uint8_t, 64> internal::kBitsOfDType = [] {
+  std::array<uint8_t, 64> table{};
+  for (const DTypeInfo& info : kDTypes) {
+    if (info.bits > 0) table.at(info.dtype) = info.bits;
+  }
   return table;
 }();
 
-DTypeInfo InfoOf(aclDataType dtype) {
-  const auto index = static_cast<size_t>(dtype) - static_cast<size_t>(ACL_DT_UNDEFINED);
-  return index < kByValue.size() ? kByValue[index] : DTypeInfo{};
+const char* DTypeName(aclDataType dtype) {
+  for (const DTypeInfo& info : kDTypes) {
+    if (info.dtype == dtype) return info.name;
+  }
+  return nullptr;
 }
-
-}  // namespace
-
-const char* DTypeName(aclDataType dtype) { return InfoOf(dtype).name; }
-
-int64_t ElementBits(aclDataType dtype) { return InfoOf(dtype).bits; }
-
-int64_t ElementSize(aclDataType dtype) { return ElementBits(dtype) / 8; }
 
 BitPosition PositionOf(aclDataType dtype, int64_t index, int first_bit) {
   // Eight elements at a time, because a count of bits could overflow.

@@ -15,10 +15,17 @@ namespace foothill {
 const char* DTypeName(aclDataType dtype);
 const char* FormatName(aclFormat format);
 
+namespace internal {
+extern const std::array<uint8_t, 64> kBitsOfDType;
+}
+
 // 0 for a type that has no fixed size.
-int64_t ElementBits(aclDataType dtype);
+inline int64_t ElementBits(aclDataType dtype) {
+  const auto index = static_cast<size_t>(dtype);
+  return index < internal::kBitsOfDType.size() ? internal::kBitsOfDType[index] : 0;
+}
 // In bytes; 0 also for a packed type, whose elements share bytes.
-int64_t ElementSize(aclDataType dtype);
+inline int64_t ElementSize(aclDataType dtype) { return ElementBits(dtype) / 8; }
 
 struct BitPosition {
   int64_t byte;

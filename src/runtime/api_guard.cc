@@ -23,6 +23,10 @@ int32_t Record(const char* call, int32_t code, const char* message) {
 
 int32_t Guard(const char* call, FunctionRef<void()> body) noexcept {
   const DefaultFloatMode float_mode;
+  return GuardWithoutFloats(call, body);
+}
+
+int32_t GuardWithoutFloats(const char* call, FunctionRef<void()> body) noexcept {
   try {
     try {
       body();

@@ -12,6 +12,9 @@ namespace foothill {
 // the body threw, and then keeps "call: message" for aclGetRecentErrMsg.
 int32_t Guard(const char* call, FunctionRef<void()> body) noexcept;
 
+// For the most frequent calls, if they do no floating-point arithmetic: reading the mode is slow.
+int32_t GuardWithoutFloats(const char* call, FunctionRef<void()> body) noexcept;
+
 // For C functions that return something other than a code, and null or zero on failure.
 template <class Body>
 auto GuardValue(const char* call, const Body& body) noexcept {

@@ -79,7 +79,7 @@ class Table {
     Fail(info.invalid_code, name, " ", info.fate);
   }
 
-  ForkSafeMutex mutex;
+  ForkSafe<BriefMutex> mutex;
   Objects objects;
   uint64_t last_issued = 0;
 };

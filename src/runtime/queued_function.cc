@@ -30,7 +30,7 @@ struct alignas(std::max_align_t) PieceHeader {
 };
 
 struct Cutter {
-  ForkSafeMutex mutex;
+  ForkSafe<BriefMutex> mutex;
   Slab* slab = nullptr;
   std::byte* next = nullptr;
   std::byte* end = nullptr;

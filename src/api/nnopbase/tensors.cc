@@ -29,10 +29,12 @@ void HandOver(const Dims& dims, int64_t*& values, uint64_t& count) {
 aclTensor* aclCreateTensor(const int64_t* viewDims, uint64_t viewDimsNum, aclDataType dataType,
                            const int64_t* stride, int64_t offset, aclFormat format,
                            const int64_t* storageDims, uint64_t storageDimsNum, void* tensorData) {
-  return GuardValue(__func__, [&] {
-    return static_cast<aclTensor*>(handles::Add(std::make_shared<TensorDescriptor>(
-        tensorData, viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum)));
+  void* handle = nullptr;
+  GuardWithoutFloats(__func__, [&] {
+    handle = handles::Add(std::make_shared<TensorDescriptor>(
+        tensorData, viewDims, viewDimsNum, dataType, stride, offset, format, storageDims, storageDimsNum));
   });
+  return static_cast<aclTensor*>(handle);
 }
 
 aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t viewDimsNum,
@@ -53,7 +55,7 @@ aclnnStatus aclInitTensor(aclTensor* tensor, const int64_t* viewDims, uint64_t v
 
 aclnnStatus aclDestroyTensor(const aclTensor* tensor) {
   if (tensor == nullptr) return ACLNN_SUCCESS;
-  return Guard(__func__, [&] { handles::Remove<TensorDescriptor>("tensor", tensor); });
+  return GuardWithoutFloats(__func__, [&] { handles::Remove<TensorDescriptor>("tensor", tensor); });
 }
 
 aclnnStatus aclSetRawTensorAddr(aclTensor* tensor, void* addr) {

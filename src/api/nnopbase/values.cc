@@ -31,7 +31,7 @@ Handle* CreateArray(const char* call, const Element* values, uint64_t count) {
 template <class Descriptor, class Member = void>
 aclnnStatus Destroy(const char* call, const char* name, const void* handle) {
   if (handle == nullptr) return ACLNN_SUCCESS;
-  return Guard(call, [&] {
+  return GuardWithoutFloats(call, [&] {
     const auto removed = handles::Remove<Descriptor>(name, handle);
     if constexpr (!std::is_void_v<Member>) {
       for (const void* member : removed->values) handles::Discard(Member::kKind, member);
