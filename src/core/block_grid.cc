@@ -13,7 +13,7 @@ BlockGrid::BlockGrid(const Layouts& views, bool allow_long_runs) {
   if (count == 0) return;
   axes_ = Walk(views).axes;
   if (axes_.size() < 2) axes_.resize(2);
-  const bool transposed = BringTransposedAxisSecond();
+  is_transposed_ = BringTransposedAxisSecond();
   const Axis& columns = axes_[0];
   const Axis& rows = axes_[1];
 
@@ -22,9 +22,9 @@ BlockGrid::BlockGrid(const Layouts& views, bool allow_long_runs) {
   constexpr int64_t kSquareSide = 64;
   constexpr int64_t kLongRow = 256;  // Worth a block of its own, which spares it a trip through a tile.
   int64_t longest = dense && allow_long_runs ? ChunkElementsFor(count) : kTileElements;
-  if (transposed) longest = kTileElements / std::min(rows.size, kSquareSide);
+  if (is_transposed_) longest = kTileElements / std::min(rows.size, kSquareSide);
   block_columns_ = std::min(columns.size, longest);
-  if (transposed || block_columns_ < kLongRow)
+  if (is_transposed_ || block_columns_ < kLongRow)
     block_rows_ = std::min(rows.size, kTileElements / block_columns_);
 
   block_count_ = count / columns.size / rows.size * DivideRoundingUp(columns.size, block_columns_) *

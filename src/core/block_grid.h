@@ -23,6 +23,8 @@ class BlockGrid {
   BlockGrid(const Layouts& views, bool allow_long_runs);
 
   int64_t chunk_count() const { return chunk_count_; }
+  // Whether some input is denser along the rows of a block than along its columns.
+  bool is_transposed() const { return is_transposed_; }
   void ForEachBlockOf(int64_t chunk, FunctionRef<void(const Block&)> visit) const;
 
   // The part of a view that lies in the block.
@@ -32,6 +34,7 @@ class BlockGrid {
   bool BringTransposedAxisSecond();
 
   decltype(Walk::axes) axes_;  // innermost first: columns, rows, then the rest
+  bool is_transposed_ = false;
   int64_t block_rows_ = 1;
   int64_t block_columns_ = 1;
   int64_t block_count_ = 0;

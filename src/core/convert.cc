@@ -93,6 +93,8 @@ void ConvertDense(void* to, aclDataType to_dtype, const void* from, aclDataType 
     }
   } else if (FloatTypes::Has(to_dtype) && FloatTypes::Has(from_dtype)) {
     ConvertFloats(to, to_dtype, from, from_dtype, count, mode);
+  } else if (to_dtype == ACL_FLOAT && from_dtype == ACL_DOUBLE) {
+    NarrowDoubles(static_cast<float*>(to), static_cast<const double*>(from), count, mode);
   } else if (to_dtype == ACL_BOOL && FloatTypes::Has(from_dtype)) {
     FindNonZeros(to, from, from_dtype, count);
   } else if (ShortFloats::Has(to_dtype) || ShortFloats::Has(from_dtype)) {
@@ -141,13 +143,18 @@ void MoveElements(Matrix to, Matrix from, int64_t rows, int64_t columns) {
   }
 }
 
-void Move(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns) {
+bool IsTransposition(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns) {
   const int64_t size = ElementSize(to.dtype);
-  if (size >= 2 && size <= 8 && std::min(rows, columns) * size >= kTransposeSideBytes) {
+  return size >= 2 && size <= 8 && std::min(rows, columns) * size >= kTransposeSideBytes &&
+         ((to.column_stride == 1 && from.row_stride == 1) || (to.row_stride == 1 && from.column_stride == 1));
+}
+
+void Move(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, StoreMode mode) {
+  if (IsTransposition(to, from, rows, columns)) {
+    const int64_t size = ElementSize(to.dtype);
     if (to.column_stride == 1 && from.row_stride == 1)
-      return Transpose(to.data, to.row_stride, from.data, from.column_stride, columns, rows, size);
-    if (to.row_stride == 1 && from.column_stride == 1)
-      return Transpose(to.data, to.column_stride, from.data, from.row_stride, rows, columns, size);
+      return Transpose(to.data, to.row_stride, from.data, from.column_stride, columns, rows, size, mode);
+    return Transpose(to.data, to.column_stride, from.data, from.row_stride, rows, columns, size, mode);
   }
   VisitSize(to.dtype, [&]<class Element>() { MoveElements<sizeof(Element)>(to, from, rows, columns); });
 }
@@ -160,12 +167,12 @@ void ConvertThroughTiles(const Matrix& to, const Matrix& from, int64_t rows, int
   };
   if (!IsDense(from, rows, columns)) {
     const Matrix tile = tile_of(from.dtype);
-    Move(tile, from, rows, columns);
+    Move(tile, from, rows, columns, StoreMode::kCached);
     Convert(to, tile, rows, columns, mode);
   } else {
     const Matrix tile = tile_of(to.dtype);
     ConvertDense(tile.data, to.dtype, from.data, from.dtype, rows * columns, StoreMode::kCached);
-    Move(to, tile, rows, columns);
+    Move(to, tile, rows, columns, mode);
   }
 }
 
@@ -188,6 +195,15 @@ Matrix Matrix::From(int64_t row, int64_t column) const {
   return {static_cast<char*>(data) + offset * ElementSize(dtype), dtype, column_stride, row_stride};
 }
 
+void PrefetchRows(const Matrix& matrix, int64_t rows, int64_t columns) {
+  const int64_t size = ElementSize(matrix.dtype);
+  for (int64_t row = 0; row < rows; ++row) {
+    const uintptr_t start = reinterpret_cast<uintptr_t>(matrix.data) + row * matrix.row_stride * size;
+    for (int64_t byte = 0; byte < columns * size; byte += 64)
+      __builtin_prefetch(reinterpret_cast<void*>(start + byte));
+  }
+}
+
 void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns, StoreMode mode) {
   if (columns == 1 && rows > 1) return Convert(to.Transposed(), from.Transposed(), 1, rows, mode);
   const int64_t from_step = from.row_stride * ElementSize(from.dtype);
@@ -200,6 +216,10 @@ void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns
   if (to.column_stride == 1 && from.column_stride == 1 && columns >= 32) {
     const int64_t to_step = to.row_stride * ElementSize(to.dtype);
     const int64_t bytes = columns * ElementSize(from.dtype);
+    const bool whole_lines = (reinterpret_cast<uintptr_t>(to.data) | to_step | bytes) % 64 == 0 &&
+                             reinterpret_cast<uintptr_t>(from.data) % sizeof(float) == 0;
+    if (mode == StoreMode::kStreamed && to.dtype == from.dtype && from_dense && whole_lines)
+      return StreamIntoRows(to.data, to_step, from.data, rows, bytes);
     // Hardware cannot foresee short rows that lie far apart.
     const int64_t rows_ahead = bytes < 1024 && std::abs(from_step) > 2 * bytes ? 2048 / bytes : rows;
     for (int64_t row = 0; row < rows; ++row) {
@@ -214,8 +234,9 @@ void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns
     FillLongRun(to.data, from.data, ElementSize(to.dtype), columns * ElementSize(to.dtype));
   } else if (rows * columns > kTileElements && (rows > 1 || to.dtype != from.dtype)) {
     ConvertTileByTile(to, from, rows, columns, mode);
-  } else if (to.dtype == from.dtype && (to_dense || from_dense || rows == 1)) {
-    Move(to, from, rows, columns);
+  } else if (to.dtype == from.dtype &&
+             (to_dense || from_dense || rows == 1 || IsTransposition(to, from, rows, columns))) {
+    Move(to, from, rows, columns, mode);
   } else {
     // Between two strided sides too: a tile lets each be walked along its own short stride.
     ConvertThroughTiles(to, from, rows, columns, mode);

@@ -33,4 +33,7 @@ constexpr int64_t kTileElements = 4096;
 void Convert(const Matrix& to, const Matrix& from, int64_t rows, int64_t columns,
              StoreMode mode = StoreMode::kCached);
 
+// Starts to fetch dense rows, which need not exist.
+void PrefetchRows(const Matrix& matrix, int64_t rows, int64_t columns);
+
 }  // namespace foothill

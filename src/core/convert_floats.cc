@@ -30,6 +30,19 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
   });
 }
 
+void NarrowDoubles(float* to, const double* from, int64_t count, StoreMode mode) {
+  const auto at = [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    if constexpr (std::is_same_v<decltype(lanes), FirstLanes>) {
+      double few[kLanes] = {};
+      std::copy_n(from + i, lanes.count, few);
+      return RoundToFloats(LoadDoubles(few));
+    } else {
+      return RoundToFloats(LoadDoubles(from + i));
+    }
+  };
+  StoreEach(count, to, mode, at, [](int64_t /*i*/) {});
+}
+
 void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next) {
   const hn::ScalableTag<uint8_t> tag;
   constexpr int64_t kStep = hn::MaxLanes(tag);
@@ -48,6 +61,16 @@ void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next) {
   }
   if (begin > 0) std::memcpy(out, in, begin);
   if (end < bytes) std::memcpy(out + end, in + end, bytes - end);
+}
+
+void StreamIntoRows(void* to, int64_t to_next, const void* from, int64_t rows, int64_t bytes) {
+  const auto* in = static_cast<const float*>(from);
+  for (auto* row = static_cast<char*>(to); rows > 0; --rows, row += to_next) {
+    for (int64_t byte = 0; byte < bytes; byte += sizeof(Floats), in += kLanes) {
+      PrefetchAhead(in);
+      Store(Load(in), reinterpret_cast<float*>(row + byte), StreamedLanes());
+    }
+  }
 }
 
 void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t count) {
@@ -91,8 +114,16 @@ void ConvertFloats(void* to, aclDataType to_dtype, const void* from, aclDataType
   FOOTHILL_DISPATCH(ConvertFloats)(to, to_dtype, from, from_dtype, count, mode);
 }
 
+void NarrowDoubles(float* to, const double* from, int64_t count, StoreMode mode) {
+  FOOTHILL_DISPATCH(NarrowDoubles)(to, from, count, mode);
+}
+
 void CopyStreamed(void* to, const void* from, int64_t bytes, int64_t to_next) {
   FOOTHILL_DISPATCH(CopyStreamed)(to, from, bytes, to_next);
+}
+
+void StreamIntoRows(void* to, int64_t to_next, const void* from, int64_t rows, int64_t bytes) {
+  FOOTHILL_DISPATCH(StreamIntoRows)(to, to_next, from, rows, bytes);
 }
 
 void FindNonZeros(void* to, const void* from, aclDataType from_dtype, int64_t count) {

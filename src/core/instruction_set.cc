@@ -45,6 +45,13 @@ std::atomic<InstructionSet>& Chosen() {
 
 }  // namespace
 
+#if HWY_ARCH_X86
+const bool kProcessorRoundsToBFloat16 =
+    (TargetsOfThisCpu() & HWY_AVX3) != 0 && __builtin_cpu_supports("avx512bf16");
+#else
+const bool kProcessorRoundsToBFloat16 = false;
+#endif
+
 const char* NameOf(InstructionSet set) {
   if (set == InstructionSet::kAvx512) return "avx512";
   if (set == InstructionSet::kAvx2) return "avx2";

@@ -17,4 +17,8 @@ const std::vector<InstructionSet>& AvailableInstructionSets();
 InstructionSet CurrentInstructionSet();
 void ChooseInstructionSet(std::string_view name);
 
+// Whether AVX-512 comes with a conversion to bfloat16. One instruction does not repay another copy of every
+// kernel, so they test this as they go.
+extern const bool kProcessorRoundsToBFloat16;
+
 }  // namespace foothill

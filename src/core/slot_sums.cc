@@ -5,33 +5,51 @@
 #include "core/parallel.h"
 #include "core/thread_scratch.h"
 
-namespace foothill {
-namespace {
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "core/slot_sums.cc"
+#include <hwy/foreach_target.h>
 
-template <class T>
-void AddInDouble(const T* first, int64_t slots, int64_t stride, int64_t count, T* total) {
+#include "core/simd/loops-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace foothill::HWY_NAMESPACE {
+
+void AddSlots(const float* first, int64_t slots, int64_t stride, int64_t count, float* total) {
   ThreadScratch scratch;
-  auto* sums = scratch.Take<double>(count);
-  std::fill_n(sums, count, 0);
-  for (int64_t slot = 0; slot < slots; ++slot) {
-    const T* values = first + slot * stride;
-    for (int64_t i = 0; i < count; ++i) sums[i] += values[i];
+  auto* sums = scratch.Take<double>(count + kLanes);
+  std::fill_n(sums, count + kLanes, 0);
+  for (const float* slot = first; slots > 0; --slots, slot += stride) {
+    ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+      // Other cores wrote the slots, and hardware cannot foresee pieces this short.
+      Prefetch(slot, 2 * stride + i, lanes);
+      StoreDoubles(LoadDoubles(sums + i) + ToDoubles(Load(slot + i, lanes)), sums + i);
+    });
   }
-  std::transform(sums, sums + count, total, [](double sum) { return static_cast<T>(sum); });
+  ForEachVector(count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    Store(RoundToFloats(LoadDoubles(sums + i)), total + i, lanes);
+  });
 }
 
-}  // namespace
+}  // namespace foothill::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace foothill {
 
 Partition TilesForAddingSlots(int64_t width, int64_t slots) {
   return Partition::AtMost(width, std::clamp<int64_t>(RoundUp(kChunkElements / slots, 64), 128, 2048), 64);
 }
 
 void AddSlots(const float* first, int64_t slots, int64_t stride, int64_t count, float* total) {
-  AddInDouble(first, slots, stride, count, total);
+  FOOTHILL_DISPATCH(AddSlots)(first, slots, stride, count, total);
 }
 
 void AddSlots(const double* first, int64_t slots, int64_t stride, int64_t count, double* total) {
-  AddInDouble(first, slots, stride, count, total);
+  std::fill_n(total, count, 0);
+  for (const double* slot = first; slots > 0; --slots, slot += stride) {
+    for (int64_t i = 0; i < count; ++i) total[i] += slot[i];
+  }
 }
 
 }  // namespace foothill
+#endif

@@ -5,6 +5,7 @@
 #include "core/block_grid.h"
 #include "core/overlap.h"
 #include "core/parallel.h"
+#include "plan/row_reader.h"
 #include "plan/staging.h"
 #include "runtime/api_guard.h"
 #include "runtime/memory.h"
@@ -189,6 +190,15 @@ Rows Planner::AsRows(const Tensor& tensor, int row_rank) {
   const std::optional<int64_t> stride = tensor.layout().Dimensions(0, split).FlatStride();
   if (stride && row.IsContiguous()) return {Access(tensor), *stride};
   return {Stage(tensor), row.numel()};
+}
+
+Rows Planner::AsRowsToRead(const Tensor& tensor, int row_rank) {
+  if (!tensor || on_gpu() || tensor.layout().IsContiguous()) return AsRows(tensor, row_rank);
+  const int split = tensor.rank() - row_rank;
+  const Layout row = tensor.layout().Dimensions(split, tensor.rank());
+  const bool is_transposed = tensor.layout().Dimensions(0, split).FlatStride() == 1 && row.FlatStride();
+  if (!is_transposed || row.numel() > RowReader::kLongestTransposedRow) return AsRows(tensor, row_rank);
+  return {Access(tensor), 1, *row.FlatStride()};
 }
 
 Strip Planner::AsStrip(const Tensor& tensor) {

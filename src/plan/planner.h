@@ -18,7 +18,7 @@
 
 namespace foothill {
 
-// A tensor as rows of adjacent elements.
+// A tensor as evenly spaced rows.
 struct Rows {
   explicit operator bool() const { return static_cast<bool>(operand); }
 
@@ -28,7 +28,8 @@ struct Rows {
   }
 
   Operand operand;
-  int64_t stride = 0;  // from one row to the next, in elements
+  int64_t stride = 0;         // from one row to the next, in elements
+  int64_t column_stride = 1;  // Only Planner::AsRowsToRead gives another, and then At is of no use.
 };
 
 // A tensor with strides of any kind, as a kernel gets it.
@@ -101,6 +102,8 @@ class Planner {
   }
   // Each row covers the last `row_rank` dimensions.
   Rows AsRows(const Tensor& tensor, int row_rank = 1);
+  // For a CPU kernel that goes through a RowReader, and so can take a transposed input as it lies.
+  Rows AsRowsToRead(const Tensor& tensor, int row_rank);
   Strip AsStrip(const Tensor& tensor);
   // Where an argument lies now, for the rare plan that depends on its values.
   const void* CurrentAddress(const Tensor& argument) const;

@@ -36,8 +36,9 @@ void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const float*
   if (operand) Convert(From(*this, frame, begin), {const_cast<float*>(values), ACL_FLOAT}, 1, count, mode);
 }
 
-void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const double* values) const {
-  if (operand) Convert(From(*this, frame, begin), {const_cast<double*>(values), ACL_DOUBLE}, 1, count);
+void Strip::Write(const Frame& frame, int64_t begin, int64_t count, const double* values,
+                  StoreMode mode) const {
+  if (operand) Convert(From(*this, frame, begin), {const_cast<double*>(values), ACL_DOUBLE}, 1, count, mode);
 }
 
 }  // namespace foothill

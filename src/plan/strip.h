@@ -20,7 +20,8 @@ struct Strip {
   // Both round once, and do nothing for an absent strip.
   void Write(const Frame& frame, int64_t begin, int64_t count, const float* values,
              StoreMode mode = StoreMode::kCached) const;
-  void Write(const Frame& frame, int64_t begin, int64_t count, const double* values) const;
+  void Write(const Frame& frame, int64_t begin, int64_t count, const double* values,
+             StoreMode mode = StoreMode::kCached) const;
 
   Operand operand;
   int64_t stride = 1;

@@ -47,6 +47,12 @@ TEST_P(EveryBatchNorm, SplitsIntoChunksEveryWay) {
   }
 }
 
+TEST_P(EveryBatchNorm, FoldsSmallPlanesOfEverySize) {
+  for (const int64_t plane : {2, 3, 4, 7, 16, 31, 32, 33}) {
+    for (const int64_t batch : {2, 70}) VerifySpec({ACL_FLOAT, {batch, batch == 2 ? 301 : 3, plane}});
+  }
+}
+
 TEST_P(EveryBatchNorm, StaysAccurateFarFromZero) {
   VerifySpec({.dtype = ACL_FLOAT, .shape = {9, 3, 500}, .values = {9999, 10001}});
   VerifySpec({.dtype = ACL_FLOAT, .shape = {700, 5}, .values = {9999, 10001}});
@@ -78,6 +84,12 @@ TEST(BatchNormReduce, RefusesRankOneAndNarrowSums) {
   ExpectRefusedWith(c, "x", {.shape = {3}}, "x has rank 1 (shape [3]), but must have rank at least 2");
   ExpectRefusedWith(c, "sum", {ACL_FLOAT16}, "sum has dtype FLOAT16, but must be FLOAT32");
   ExpectRefusedWith(c, "squareSum", {.shape = {4}}, "squareSum has 4 elements, but x has 3 channels");
+}
+
+TEST(BatchNormReduce, StreamsTheSumsOfAMillionChannels) {
+  Case c;
+  BatchNormReduce(c, {ACL_FLOAT16, {1, (1 << 20) + 5, 2}});
+  Verify(c);
 }
 
 TEST(BatchNormReduce, DoesNotOverflowFloat16) {

@@ -39,6 +39,19 @@ TEST(Cast, WidensAndNarrowsEvery16BitPattern) {
   }
 }
 
+// A processor's own conversion flushes subnormals, and one among normal numbers sends them all another way.
+TEST(Cast, KeepsALoneSubnormalInAnyLane) {
+  for (int lane = 0; lane < 32; ++lane) {
+    Case c;
+    Cast(c, {ACL_FLOAT, {32}}, ACL_BF16);
+    c["self"].tensor->Assign({1 + 0x1p-8, 1 + 0x3p-8});
+    c["self"].tensor->Set(lane, 0x3p-134);
+    Reals rounded;
+    for (int i = 0; i < 32; ++i) rounded.push_back(Exactly(i == lane ? 0x1p-132 : 1 + i % 2 * 0x1p-6));
+    Verify(c, {{"out", rounded}});
+  }
+}
+
 TEST(Cast, NarrowsANaNWithOnlyLowBitsToNaN) {
   for (const aclDataType narrow : {ACL_FLOAT16, ACL_BF16}) {
     Case c;
@@ -91,9 +104,15 @@ TEST(InplaceCopy, TransposesEveryElementSize) {
       Verify(c);
     }
   }
-  Case streamed({.on_device = true, .layouts = {{"src", {.strides = {1, 1030}}}}});
-  InplaceCopy(streamed, {ACL_DOUBLE, {1030, 1024}}, {ACL_DOUBLE, {1030, 1024}});
-  Verify(streamed);
+}
+
+TEST(InplaceCopy, StreamsATransposedSource) {
+  for (const aclDataType dtype : {ACL_INT16, ACL_FLOAT, ACL_DOUBLE}) {
+    const Dims shape{1030, 8192 / SizeOf(dtype)};
+    Case c({.on_device = true, .layouts = {{"src", {.strides = {1, 1030}}}}});
+    InplaceCopy(c, {dtype, shape}, {dtype, shape});
+    Verify(c);
+  }
 }
 
 TEST(InplaceCopy, RefusesBadArguments) {

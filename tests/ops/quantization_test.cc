@@ -18,6 +18,17 @@ TEST(DequantBias, HandlesExtremeShapes) {
   }
 }
 
+TEST(DequantBias, TakesWideRowsSideBySide) {
+  for (const aclDataType bias : {ACL_INT32, ACL_FLOAT}) {
+    Case c;
+    DequantBias(c, ACL_BF16, bias, 7, 4128);
+    Verify(c);
+  }
+  Case streamed({.layouts = {{"out", {.offset = 3}}}});
+  DequantBias(streamed, ACL_FLOAT16, ACL_INT32, 1023, 4128);
+  Verify(streamed);
+}
+
 TEST(DequantBias, DoesNotRoundAFullNaNIntoZero) {
   Case c;
   DequantBias(c, ACL_BF16, ACL_FLOAT, 2, 70);
@@ -87,6 +98,34 @@ TEST(DynamicQuant, RoundsTiesToEvenAndSurvivesDegenerateRows) {
   y[2] = Exactly(2);
   y[3] = Exactly(-2);
   Verify(c, {{"yOut", y}, {"scaleOut", {Exactly(1), Exactly(0), NAN, INFINITY}}});
+}
+
+// Ties are where a multiplication by the reciprocal would go the other way.
+TEST(DynamicQuant, RoundsAsAFloatDivisionDoes) {
+  constexpr int kRows = 128, kWidth = 256;
+  for (const int exponent : {-120, -50, 0, 50, 118}) {
+    Case c({.absent = {"smoothScalesOptional"}});
+    DynamicQuant(c, ACL_BF16, {kRows, kWidth});
+    Reals y;
+    for (int row = 0; row < kRows; ++row) {
+      const float highest = std::ldexp(static_cast<float>(128 + row), exponent);
+      for (int column = 0; column < kWidth; ++column) {
+        const float x = std::min(highest, std::ldexp(static_cast<float>(column), exponent));
+        c["x"].tensor->Set(std::ssize(y), x);
+        y.push_back(Exactly(std::nearbyint(x / (highest / 127))));
+      }
+    }
+    Verify(c, {{"yOut", y}});
+  }
+}
+
+TEST(DynamicQuant, FindsBothEndsOfRowsOfOneSign) {
+  for (const double sign : {-1, 1}) {
+    Case c({.absent = {"smoothScalesOptional"}});
+    DynamicQuantV2(c, ACL_FLOAT16, {2, 70}, {});
+    for (int i = 0; i < 140; ++i) c["x"].tensor->Set(i, sign * (10 + i * 37 % 101));
+    Verify(c);
+  }
 }
 
 TEST(DynamicQuant, RefusesBadArgumentsAndGroups) {

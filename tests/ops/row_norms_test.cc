@@ -49,10 +49,23 @@ TEST_P(EveryRowNorm, SplitsIntoChunksEveryWay) {
 }
 
 TEST_P(EveryRowNorm, TakesShortRowsInBlocks) {
-  for (const int64_t width : {1, 3, 8, 9, 17, 40}) {
+  for (const int64_t width : {1, 2, 3, 4, 6, 8, 9, 16, 17, 32, 40}) {
     const Dims shape{2, 2100 / width + 9, width};
     VerifySpec({width % 2 == 0 ? ACL_FLOAT16 : ACL_BF16, shape}, {.seed = 1, .random_layouts = true});
     VerifySpec({ACL_FLOAT, shape}, {.in_place = {GetParam().in_place}});
+  }
+}
+
+TEST_P(EveryRowNorm, ReadsNothingBeyondTheLastWholeGroupOfShortRows) {
+  for (const int64_t width : {3, 4, 20}) VerifySpec({ACL_FLOAT, {1, 32, width}});
+}
+
+TEST_P(EveryRowNorm, ReadsTransposedInputs) {
+  for (const Dims& shape : {Dims{2, 150, 70}, {2, 150, 5}, {1, 50, 4096}, {1, 3, 4097}}) {
+    const TensorSpec transposed{.strides = {shape[1], 1, shape[0] * shape[1]}};
+    CaseOptions options;
+    for (const char* input : {"gradOut", "dy", "input", "x"}) options.layouts.emplace_back(input, transposed);
+    for (const aclDataType dtype : {ACL_FLOAT, ACL_BF16}) VerifySpec({dtype, shape}, options);
   }
 }
 
@@ -85,6 +98,13 @@ TEST(RowNorm, StreamsLargeOutputsAtOddWidths) {
   Verify(short_rows);
 }
 
+TEST(RowNorm, DoesNotDriftDownColumnsOfShortRows) {
+  Case c;
+  AdaLayerNormBackward(c, {ACL_FLOAT, {1, 20000, 2}});
+  c["gradOut"].tensor->Assign({0.1});
+  Verify(c);
+}
+
 TEST(RowNorm, AcceptsEmptyInputs) {
   for (const auto describe : {LayerNorm, RmsNorm, AdaLayerNormV2, LayerNormBackward, RmsNormGrad}) {
     Case c;
@@ -115,7 +135,7 @@ TEST(LayerNorm, GivesZeroOnConstantRowsOfAnyWidth) {
 
 TEST(LayerNorm, HandlesValuesWhoseSquaresOverflowFloat) {
   for (const auto describe : {LayerNorm, RmsNorm}) {
-    for (const int64_t rows : {3, 30}) {
+    for (const int64_t rows : {3, 50}) {
       Case c;
       describe(c, {.dtype = ACL_BF16, .shape = {rows, 40}, .values = {-1e25, 1e25}});
       Verify(c);

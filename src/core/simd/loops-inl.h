@@ -136,7 +136,7 @@ HWY_INLINE void MoveInto(float* total, float* part, int64_t count) {
   });
 }
 
-constexpr int64_t kPrefetchBytes = 1024;
+constexpr int64_t kPrefetchBytes = 4096;
 
 // Asks for the line that holds base[index]. The address may lie past the end of the buffer.
 template <class T>

@@ -66,6 +66,8 @@ FOOTHILL_FOR_PAIRS(Min, hn::Min)
 FOOTHILL_FOR_PAIRS(Max, hn::Max)
 FOOTHILL_FOR_PAIRS(IfThenElse, hn::IfThenElse)
 FOOTHILL_FOR_PAIRS(Quieted, Quieted)
+FOOTHILL_FOR_PAIRS(AsInts, AsInts)
+FOOTHILL_FOR_PAIRS(AsWords, AsWords)
 FOOTHILL_FOR_PAIRS(ToFloats, ToFloats)
 FOOTHILL_FOR_PAIRS(AddExactly, AddExactly)
 

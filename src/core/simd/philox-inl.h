@@ -13,13 +13,16 @@ HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
 class Philox {
+  // One state alone would wait on its multiplications. This many fit the registers.
+  static constexpr int kStates = HWY_TARGET == HWY_AVX3 ? 6 : 3;
+
  public:
-  static constexpr int64_t kWordsPerFill = 96;
+  static constexpr int64_t kWordsPerFill = 32 * kStates;
 
   // Any block can be filled, but only those that share their high 32 bits with `near_block` are fast.
   Philox(PhiloxStream stream, uint64_t near_block) : stream_(stream), high_(near_block >> 32) { Prepare(); }
 
-  // Writes the words of the 24 blocks from first_block on.
+  // Writes the words of the blocks from first_block on.
   HWY_NOINLINE void Fill(uint64_t first_block, uint32_t* words) const {
     if (first_block >> 32 == high_ && (first_block + kBlocksPerFill - 1) >> 32 == high_) {
       FillNear(static_cast<uint32_t>(first_block), words);
@@ -47,6 +50,7 @@ class Philox {
   using PairTag = hn::Repartition<uint64_t, WordTag>;
   using Pairs = hn::Vec<PairTag>;
   static constexpr int64_t kBlocks = kLanes / 2;
+  static constexpr bool kHasXor3 = HWY_TARGET == HWY_AVX3;
   static constexpr uint64_t kFirstMultiplier = PhiloxStream::kMultipliers[0];
   static constexpr uint64_t kSecondMultiplier = PhiloxStream::kMultipliers[1];
 
@@ -68,10 +72,10 @@ class Philox {
     w2_after_two_ = Everywhere(first >> 32 ^ stream_.Key(1, 1));
     w3_after_two_ = Everywhere(first);
 
-    for (int round = 2; round < PhiloxStream::kRounds; round += 2) {
+    for (int round = 2; round < PhiloxStream::kRounds; round += kHasXor3 ? 1 : 2) {
       for (int half = 0; half < 2; ++half) {
-        keys_[round / 2 - 1][half] =
-            Everywhere(uint64_t{stream_.Key(round, half)} << 32 | stream_.Key(round + 1, half));
+        const uint64_t key = stream_.Key(round, half);
+        keys_[round - 2][half] = Everywhere(kHasXor3 ? key : key << 32 | stream_.Key(round + 1, half));
       }
     }
     // The order in which the interleaving at the end, which works within 128 bits, brings the blocks out in
@@ -84,20 +88,17 @@ class Philox {
 
   HWY_INLINE void FillNear(uint32_t low, uint32_t* words) const {
     const Pairs first_product = Everywhere(kFirstMultiplier * low);
-    for (int64_t block = 0; block < kBlocksPerFill; block += 3 * kBlocks) {
-      // One state alone would wait on its multiplications, and four do not fit AVX2's registers.
-      State a = FirstTwoRounds(first_product, block);
-      State b = FirstTwoRounds(first_product, block + kBlocks);
-      State c = FirstTwoRounds(first_product, block + 2 * kBlocks);
+    for (int64_t block = 0; block < kBlocksPerFill; block += kStates * kBlocks) {
+      State states[kStates];
+#pragma GCC unroll 6
+      for (int i = 0; i < kStates; ++i) states[i] = FirstTwoRounds(first_product, block + i * kBlocks);
 #pragma GCC unroll 8
       for (int round = 2; round < PhiloxStream::kRounds; ++round) {
-        a = Round(a, round);
-        b = Round(b, round);
-        c = Round(c, round);
+#pragma GCC unroll 6
+        for (State& state : states) state = Round(state, round);
       }
-      Finish(a, words + 4 * block);
-      Finish(b, words + 4 * (block + kBlocks));
-      Finish(c, words + 4 * (block + 2 * kBlocks));
+#pragma GCC unroll 6
+      for (int i = 0; i < kStates; ++i) Finish(states[i], words + 4 * (block + i * kBlocks));
     }
   }
 
@@ -111,10 +112,14 @@ class Philox {
   HWY_INLINE State Round(const State& s, int round) const {
     Pairs first = Times(s.w0, kFirstMultiplier);
     Pairs second = Times(s.w2, kSecondMultiplier);
+    const Pairs* keys = keys_[round - 2];
+    if constexpr (kHasXor3)
+      return {hn::Xor3(Swapped(second), s.w1, keys[0]), second, hn::Xor3(Swapped(first), s.w3, keys[1]),
+              first};
     // A product's high half meets this round's key and its low half the next one's, so one Xor applies both.
     if (round % 2 == 0) {
-      second = hn::Xor(second, keys_[round / 2 - 1][0]);
-      first = hn::Xor(first, keys_[round / 2 - 1][1]);
+      second = hn::Xor(second, keys[0]);
+      first = hn::Xor(first, keys[1]);
     }
     return {hn::Xor(Swapped(second), s.w1), second, hn::Xor(Swapped(first), s.w3), first};
   }
@@ -130,7 +135,7 @@ class Philox {
   }
 
   Pairs w2_after_one_, w0_after_two_, w2_after_two_, w3_after_two_;
-  Pairs keys_[PhiloxStream::kRounds / 2 - 1][2];
+  Pairs keys_[PhiloxStream::kRounds - 2][2];
   HWY_ALIGN uint64_t product_steps_[kBlocksPerFill];
 #endif
 };

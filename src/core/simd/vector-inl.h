@@ -50,6 +50,8 @@ HWY_INLINE float SumOf(Floats v) { return hn::GetLane(hn::SumOfLanes(FloatTag(),
 HWY_INLINE float MaxOf(Floats v) { return hn::GetLane(hn::MaxOfLanes(FloatTag(), v)); }
 HWY_INLINE float MinOf(Floats v) { return hn::GetLane(hn::MinOfLanes(FloatTag(), v)); }
 
+HWY_INLINE Ints AsInts(Floats v) { return hn::BitCast(IntTag(), v); }
+HWY_INLINE Words AsWords(Floats v) { return hn::BitCast(WordTag(), v); }
 HWY_INLINE Floats ToFloats(Ints v) { return hn::ConvertTo(FloatTag(), v); }
 
 // For floats that go from memory to a bfloat16 Store with no arithmetic between. All ones is a quiet NaN.
@@ -58,8 +60,10 @@ HWY_INLINE Floats Quieted(Floats v) { return hn::Or(v, hn::VecFromMask(FloatTag(
 // The true sum, rounded once. Added as integers it could wrap, and as floats it could cancel what rounding
 // lost.
 HWY_INLINE Floats AddExactly(Ints a, Ints b) {
+  const Ints sum = a + b;
+  if (HWY_LIKELY(hn::AllFalse(IntTag(), ((a ^ sum) & (b ^ sum)) < hn::Zero(IntTag())))) return ToFloats(sum);
   const Ints high = hn::ShiftRight<16>(a) + hn::ShiftRight<16>(b);
-  return hn::MulAdd(ToFloats(high), Splat(65536), ToFloats(a + b - hn::ShiftLeft<16>(high)));
+  return hn::MulAdd(ToFloats(high), Splat(65536), ToFloats(sum - hn::ShiftLeft<16>(high)));
 }
 
 // function(lanes...) for each lane in turn: for what has no vector form, or is rare.
@@ -189,10 +193,24 @@ HWY_INLINE Shorts Narrow(Floats v) {
   }
 }
 
+#if HWY_TARGET == HWY_AVX3
+// Half of 32 bfloat16 values as floats, in one shuffle where widening and shifting would take two.
+template <bool kSecondHalf>
+HWY_INLINE Floats WidenHalfOf(__m512i bits) {
+  const Words lanes{_mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15)};
+  const Words sources = hn::ShiftLeft<16>(lanes + hn::Set(WordTag(), kSecondHalf ? kLanes : 0));
+  return hn::BitCast(FloatTag(), Words{_mm512_maskz_permutexvar_epi16(0xAAAAAAAA, sources.raw, bits)});
+}
+#endif
+
 template <class T>
 HWY_INLINE Floats Widen(Shorts bits) {
   if constexpr (std::is_same_v<T, BFloat16>) {
+#if HWY_TARGET == HWY_AVX3
+    return WidenHalfOf<false>(_mm512_castsi256_si512(bits.raw));
+#else
     return hn::BitCast(FloatTag(), hn::ShiftLeft<16>(hn::PromoteTo(WordTag(), bits)));
+#endif
   } else {
 #if FOOTHILL_HAS_HALF_AND_FMA
     return hn::PromoteTo(FloatTag(), hn::BitCast(Tag<hwy::float16_t>(), bits));

@@ -6,9 +6,10 @@ using namespace foothill;
 namespace {
 
 void Reduce(const BatchNormReducePlan& plan, const Frame& frame) {
+  const StoreMode mode = StoreModeFor(2 * plan.sums.grid.channels.total * sizeof(float));
   SumChannels(plan.sums, frame, [&](Range channels, const double* sum, const double* square_sum) {
-    plan.sum.Write(frame, channels.begin, channels.size(), sum);
-    plan.square_sum.Write(frame, channels.begin, channels.size(), square_sum);
+    plan.sum.Write(frame, channels.begin, channels.size(), sum, mode);
+    plan.square_sum.Write(frame, channels.begin, channels.size(), square_sum, mode);
   });
 }
 

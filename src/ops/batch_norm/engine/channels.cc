@@ -39,7 +39,11 @@ ChannelGrid::ChannelGrid(const ChannelShape& shape) : inner(IntoRuns(shape.inner
 
   int64_t rows = 1;
   if (by_columns) {
-    channels = Partition::AtMost(shape.channels, kMostColumns / shape.inner / 8 * 8, 8);
+    // With few rows most of the work follows the reading, and only a small chunk lets memory go on meanwhile.
+    const int64_t columns = shape.outer >= 8 ? kMostColumns : kMostColumns / 4;
+    // Where they fit, so many channels fill whole cache lines.
+    const int64_t multiple = 32 * shape.inner <= columns ? 32 : 8;
+    channels = Partition::AtMost(shape.channels, columns / shape.inner / multiple * multiple, multiple);
     if (row_length() < kShortRow) rows_joined = 16 * DivideRoundingUp(2 * kShortRow, 16 * row_length());
     // Enough rows to repay setting the columns up and to keep the partial sums under a tenth of the input;
     // few enough to add in float.
@@ -53,6 +57,7 @@ ChannelGrid::ChannelGrid(const ChannelShape& shape) : inner(IntoRuns(shape.inner
     if (shape.inner < 256) rows = shape.outer;
   }
   outer = Partition::AtLeast(shape.outer, rows);
+  chunks_per_task = std::max<int64_t>(1, budget / (outer.size * channels.size * inner.size));
 }
 
 ChannelChunk ChannelGrid::operator[](int64_t index) const {

@@ -50,6 +50,8 @@ struct ChannelGrid {
   bool by_columns;
   // With columns, how many short rows are joined into one.
   int64_t rows_joined = 1;
+  // A chunk of few rows is too small to hand to a thread by itself.
+  int64_t chunks_per_task = 1;
   Partition outer;
   Partition channels;
   Partition inner;

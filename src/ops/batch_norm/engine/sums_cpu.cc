@@ -7,7 +7,8 @@
 #define HWY_TARGET_INCLUDE "ops/batch_norm/engine/sums_cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/loops-inl.h"
+#include "core/simd/fold-inl.h"
+#include "core/simd/lane-groups-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -18,12 +19,13 @@ enum class Inputs { kX, kCenteredX, kCenteredXAndDy };
 
 template <class T, Inputs kInputs>
 struct Terms {
+  static constexpr bool kIsCentered = kInputs != Inputs::kX;
   static constexpr bool kHasDy = kInputs == Inputs::kCenteredXAndDy;
 
   template <class Lanes, class Center, class V>
   HWY_INLINE void Add(int64_t offset, Lanes lanes, Center center, V& first, V& second) const {
     V d = Load(x + offset, lanes);
-    if constexpr (kInputs != Inputs::kX) d = Padded(d - center, lanes);
+    if constexpr (kIsCentered) d = Padded(d - center, lanes);
     V factor = d;
     if constexpr (kHasDy) factor = Load(dy + offset, lanes);
     first = first + factor;
@@ -46,7 +48,7 @@ void SumPlanes(const Terms<T, kInputs> terms, const ChannelGrid& grid, const Cha
   for (int64_t row = chunk.outer.begin; row < chunk.outer.end; ++row) {
     for (int64_t c = 0; c < chunk.channels.size(); ++c) {
       const int64_t start = grid.OffsetOf(row, chunk.channels.begin + c) + chunk.inner.begin;
-      const Floats center = Splat(centers[c]);
+      const Floats center = terms.kIsCentered ? Splat(centers[c]) : Zeros();
       const SumPair sums =
           SumTwo(chunk.inner.size(), [&](int64_t i, auto lanes, auto& a, auto& b) FOOTHILL_INLINE {
             terms.Fetch(start + i + kPrefetchBytes / sizeof(T), lanes);
@@ -64,11 +66,11 @@ struct Columns {
   float* second;
 };
 
-// Several rows at a time, so that the sums are loaded and stored less often.
+// Several rows at a time, so that the sums are loaded and stored less often. It fetches the rows that lie
+// `ahead`.
 template <int kRows, class T, Inputs kInputs>
-void AddRows(const Terms<T, kInputs> terms, int64_t start, int64_t stride, int64_t width,
+void AddRows(const Terms<T, kInputs> terms, int64_t start, int64_t stride, int64_t width, int64_t ahead,
              const Columns columns) {
-  const int64_t ahead = kRows * stride * RowsToPrefetchAhead<T>(kRows * width);
   // Rows that follow each other in memory are fetched in that order, not side by side as they are added.
   const auto fetch_steps = stride == width ? std::pair<int64_t, int64_t>(kRows, 2 * kLanes)
                                            : std::pair<int64_t, int64_t>(1, stride);
@@ -86,24 +88,37 @@ void AddRows(const Terms<T, kInputs> terms, int64_t start, int64_t stride, int64
   });
 }
 
-void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const Columns columns, double* first,
-                      double* second) {
+// Beyond a chunk's columns: room for a whole last group of planes.
+constexpr int64_t kLongestGroupedPlane = 32;
+constexpr int64_t kSpareColumns = kLanes * kLongestGroupedPlane + kLaneGroupSlack;
+
+// Adds each plane's columns to its channel's sum.
+void FoldIntoChannels(const ChannelGrid& grid, int64_t channels, const float* columns, double* sums) {
   const int64_t inner = grid.inner.total;
-  for (int64_t row = 0, start = 0; row < grid.rows_joined; ++row) {
-    for (int64_t c = 0; c < channels; ++c, start += inner) {
-      SumPair sums{columns.first[start], columns.second[start]};
-      if (inner < 16) {
-        for (int64_t i = start + 1; i < start + inner; ++i)
-          sums = {sums.first + columns.first[i], sums.second + columns.second[i]};
-      } else {
-        sums = SumTwo(inner, [&](int64_t i, auto lanes, auto& a, auto& b) FOOTHILL_INLINE {
-          a = a + Load(columns.first + start + i, lanes);
-          b = b + Load(columns.second + start + i, lanes);
-        });
-      }
-      first[c] += sums.first;
-      second[c] += sums.second;
+  const int64_t planes = grid.rows_joined * channels;
+  ThreadScratch scratch;
+  auto* of_planes = scratch.Take<float>(planes + kLanes);
+  if (inner > kLongestGroupedPlane) {
+    for (int64_t plane = 0; plane < planes; ++plane) {
+      of_planes[plane] = Fold<Adding>(inner, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+        return Load(columns + plane * inner + i, lanes);
+      });
     }
+  } else if (inner > 1) {
+    auto* groups = scratch.Take<float>(planes * inner + kSpareColumns);
+    GroupIntoLanes(groups, columns, DivideRoundingUp(planes, kLanes), inner);
+    for (int64_t plane = 0; plane < planes; plane += kLanes) {
+      Floats sum = Load(groups + plane * inner);
+      for (int64_t i = 1; i < inner; ++i) sum += Load(groups + plane * inner + i * kLanes);
+      Store(sum, of_planes + plane);
+    }
+  }
+  for (int64_t row = 0; row < planes; row += channels) {
+    const float* terms = (inner > 1 ? of_planes : columns) + row;
+    int64_t c = 0;
+    for (; c + kLanes <= channels; c += kLanes)
+      StoreDoubles(LoadDoubles(sums + c) + ToDoubles(Load(terms + c)), sums + c);
+    for (; c < channels; ++c) sums[c] += terms[c];
   }
 }
 
@@ -119,23 +134,34 @@ void SumColumns(const Terms<T, kInputs> terms, const ChannelGrid& grid, const Ch
 
   ThreadScratch scratch;
   auto* spread_centers = scratch.Take<float>(width);
-  SpreadOverColumns(grid, chunk.channels.size(), centers, spread_centers);
+  if (terms.kIsCentered) SpreadOverColumns(grid, chunk.channels.size(), centers, spread_centers);
   const auto zeroed = [&] {
-    return static_cast<float*>(std::memset(scratch.Take<float>(width), 0, width * sizeof(float)));
+    return static_cast<float*>(
+        std::memset(scratch.Take<float>(width + kSpareColumns), 0, width * sizeof(float)));
   };
-  const Columns subtotal{spread_centers, zeroed(), zeroed()};
   const Columns total{spread_centers, zeroed(), zeroed()};
+  const bool has_subtotals = rows > kRowsPerSubtotal;
+  const Columns subtotal = has_subtotals ? Columns{spread_centers, zeroed(), zeroed()} : total;
 
+  const int64_t fours_ahead = RowsToPrefetchAhead<T>(4 * width);
+  const auto ahead_of = [&](int64_t row) {
+    // Past its last rows, this thread is likely to go on with the next channels.
+    const int64_t later = row + std::min(rows, 4 * fours_ahead);
+    return later < rows || stride == width ? 4 * fours_ahead * stride : (later - rows - row) * stride + width;
+  };
   for (int64_t row = 0; row < rows;) {
     const int64_t end = std::min(rows, row + kRowsPerSubtotal);
-    for (; row + 4 <= end; row += 4) AddRows<4>(terms, start + row * stride, stride, width, subtotal);
-    for (; row < end; ++row) AddRows<1>(terms, start + row * stride, stride, width, subtotal);
+    for (; row + 4 <= end; row += 4)
+      AddRows<4>(terms, start + row * stride, stride, width, ahead_of(row), subtotal);
+    for (; row < end; ++row) AddRows<1>(terms, start + row * stride, stride, width, ahead_of(row), subtotal);
+    if (!has_subtotals) break;
     MoveInto(total.first, subtotal.first, width);
     MoveInto(total.second, subtotal.second, width);
   }
   const int64_t left_over = chunk.outer.size() % grid.rows_joined;
-  if (left_over > 0) AddRows<1>(terms, start + rows * stride, stride, left_over * short_width, total);
-  FoldIntoChannels(grid, chunk.channels.size(), total, first, second);
+  if (left_over > 0) AddRows<1>(terms, start + rows * stride, stride, left_over * short_width, 0, total);
+  FoldIntoChannels(grid, chunk.channels.size(), total.first, first);
+  FoldIntoChannels(grid, chunk.channels.size(), total.second, second);
 }
 
 }  // namespace
@@ -146,7 +172,9 @@ void SumChunk(const ChannelSumsPlan& plan, const Frame& frame, const ChannelChun
   std::fill_n(first, count, 0);
   std::fill_n(second, count, 0);
   ThreadScratch scratch;
-  const float* centers = plan.center.Read(frame, chunk.channels.begin, count, scratch.Take<float>(count));
+  const float* centers = plan.center || plan.dy ? plan.center.Read(frame, chunk.channels.begin, count,
+                                                                   scratch.Take<float>(count))
+                                                : nullptr;
   const auto sum = [&](auto terms) {
     plan.grid.by_columns ? SumColumns(terms, plan.grid, chunk, centers, first, second)
                          : SumPlanes(terms, plan.grid, chunk, centers, first, second);
@@ -175,7 +203,7 @@ ChannelSumsPlan ChannelSumsPlan::Book(Planner& planner, const ChannelShape& shap
 void SumChannels(const ChannelSumsPlan& plan, const Frame& frame, ChannelSumsSink sink) {
   const int64_t channels = plan.grid.channels.total;
   double* slots = frame.Get(plan.partial_sums);
-  ParallelFor(plan.grid.chunk_count(), [&](int64_t index) {
+  const auto sum_chunk = [&](int64_t index) {
     const ChannelChunk chunk = plan.grid[index];
     ThreadScratch scratch;
     auto* first = scratch.Take<double>(chunk.channels.size());
@@ -185,6 +213,9 @@ void SumChannels(const ChannelSumsPlan& plan, const Frame& frame, ChannelSumsSin
     double* slot = slots + chunk.split * 2 * channels + chunk.channels.begin;
     std::copy_n(first, chunk.channels.size(), slot);
     std::copy_n(second, chunk.channels.size(), slot + channels);
+  };
+  ParallelRanges(plan.grid.chunk_count(), plan.grid.chunks_per_task, [&](int64_t begin, int64_t end) {
+    for (int64_t index = begin; index < end; ++index) sum_chunk(index);
   });
   if (slots == nullptr) return;
 

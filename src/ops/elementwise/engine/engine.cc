@@ -4,6 +4,7 @@
 
 #include "core/block_grid.h"
 #include "core/parallel.h"
+#include "core/partition.h"
 #include "core/thread_scratch.h"
 
 namespace foothill {
@@ -45,7 +46,7 @@ class ChunkRunner {
       Convert(wrapped, result, block.rows, block.columns);
       result = wrapped;
     }
-    Convert(out, result, block.rows, block.columns, mode);
+    Deliver(out, result, block, mode);
   }
 
  private:
@@ -55,6 +56,22 @@ class ChunkRunner {
     void* data = nullptr;
     std::array<int64_t, 3> holds = {};  // offset, rows and columns
   };
+
+  // Hardware cannot foresee the next block of a transposed input. Fetching it between the rows of this one's
+  // result keeps memory reading while it writes.
+  void Deliver(const Matrix& out, const Matrix& result, const BlockGrid::Block& block, StoreMode mode) const {
+    const int64_t slices = plan_.grid.is_transposed() && mode == StoreMode::kStreamed ? 4 : 1;
+    const Partition rows = Partition::Into(block.rows, slices, 1);
+    const Partition columns = Partition::Into(block.columns, rows.count, 1);
+    for (int64_t slice = 0; slice < rows.count; ++slice) {
+      for (int view = 1; slices > 1 && view < std::ssize(plan_.operands); ++view) {
+        const Matrix next = Locate(block, view).From(0, block.columns + slice * columns.size);
+        if (next.row_stride == 1) PrefetchRows(next.Transposed(), columns.size, block.rows);
+      }
+      Convert(out.From(rows[slice].begin, 0), result.From(rows[slice].begin, 0), rows[slice].size(),
+              block.columns, mode);
+    }
+  }
 
   Matrix Locate(const BlockGrid::Block& block, int view) const {
     const Operand& operand = plan_.operands[view];

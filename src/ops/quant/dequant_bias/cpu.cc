@@ -10,22 +10,39 @@
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
 
-// Bias is int32_t, float, or void for none. row_scale(i, lanes) gives the activation scales.
+// Rows that are taken side by side, and so share each load of the scales and the bias.
+struct Band {
+  int64_t rows;
+  int64_t columns;
+  int64_t stride;
+};
+
+// Bias is int32_t, float, or void for none. row_scale(row, i, lanes) gives the activation scales.
 template <class Out, class Bias, class RowScale>
-HWY_INLINE void DequantRun(const int32_t* x, Out* out, int64_t count, StoreMode mode,
-                           const float* weight_scale, const Bias* bias, const RowScale& row_scale) {
-  ForEachOutputVector(count, out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
-    PrefetchAhead(x + i, lanes);
-    auto value = ToFloats(Load(x + i, lanes));
-    if constexpr (std::is_same_v<Bias, int32_t>)
-      value = AddExactly(Load(x + i, lanes), Load(bias + i, lanes));
-    value = value * Load(weight_scale + i, lanes);
-    if constexpr (std::is_same_v<Bias, float>) {
-      value = MulAdd(value, row_scale(i, lanes), Load(bias + i, lanes));
-    } else {
-      value = value * row_scale(i, lanes);
+HWY_INLINE void DequantBand(const int32_t* x, Out* out, Band band, StoreMode mode, const float* weight_scale,
+                            const Bias* bias, const RowScale& row_scale) {
+  const int64_t distance = kPrefetchBytes / sizeof(int32_t) / std::min<int64_t>(band.rows, 2);
+  ForEachOutputVector(band.columns, out, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
+    const auto scale = Load(weight_scale + i, lanes);
+    const auto addend = [&]() FOOTHILL_INLINE {
+      if constexpr (std::is_void_v<Bias>) {
+        return 0;
+      } else {
+        return Load(bias + i, lanes);
+      }
+    }();
+    const int64_t ahead = distance + (i + distance < band.columns ? 0 : (band.rows - 1) * band.stride);
+    for (int64_t row = 0, at = i; row < band.rows; ++row, at += band.stride) {
+      Prefetch(x, at + ahead, lanes);
+      auto value = ToFloats(Load(x + at, lanes));
+      if constexpr (std::is_same_v<Bias, int32_t>) value = AddExactly(Load(x + at, lanes), addend);
+      if constexpr (std::is_same_v<Bias, float>) {
+        value = MulAdd(value * scale, row_scale(row, i, lanes), addend);
+      } else {
+        value = value * scale * row_scale(row, i, lanes);
+      }
+      Store(value, out + at, lanes);
     }
-    Store(value, out + i, lanes);
   });
 }
 
@@ -56,10 +73,15 @@ void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Ra
     return Splat(activate_scale != nullptr ? activate_scale[row] : 1);
   };
   if (width > kLongestShortRow) {
-    for (int64_t row = rows.begin; row < rows.end; ++row) {
-      const Floats scale = scale_of(row);
-      DequantRun(x + row * width, out + row * width, columns.size(), mode, weight_scale, bias,
-                 [&](int64_t /*i*/, auto /*lanes*/) FOOTHILL_INLINE { return scale; });
+    // Scales that overflow the first-level cache would hold up the loads from memory. Streamed rows must all
+    // reach a cache line together.
+    const bool shares_scales = columns.size() > 4096 && width * sizeof(Out) % kCacheLine == 0;
+    const int64_t step = shares_scales ? 4 : 1;
+    for (int64_t first = rows.begin; first < rows.end; first += step) {
+      DequantBand(x + first * width, out + first * width,
+                  {std::min(step, rows.end - first), columns.size(), width}, mode, weight_scale, bias,
+                  [&](int64_t row, int64_t /*i*/, auto /*lanes*/)
+                      FOOTHILL_INLINE { return scale_of(first + row); });
     }
     return;
   }
@@ -74,8 +96,9 @@ void DequantRows(const DequantBiasPlan& plan, const Frame& frame, Range rows, Ra
     for (int64_t row = 0; row < count; ++row) {
       for (int64_t i = 0; i < width; i += kLanes) Store(scale_of(first + row), scales + row * width + i);
     }
-    DequantRun(x + first * width, out + first * width, count * width, StoreMode::kCached, weight_scale, bias,
-               [&](int64_t i, auto lanes) FOOTHILL_INLINE { return Load(scales + i, lanes); });
+    DequantBand(
+        x + first * width, out + first * width, {1, count * width, 0}, StoreMode::kCached, weight_scale, bias,
+        [&](int64_t /*row*/, int64_t i, auto lanes) FOOTHILL_INLINE { return Load(scales + i, lanes); });
   }
 }
 

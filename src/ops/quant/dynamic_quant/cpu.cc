@@ -1,3 +1,4 @@
+#include <bit>
 #include <cmath>
 #include <limits>
 
@@ -8,7 +9,7 @@
 #define HWY_TARGET_INCLUDE "ops/quant/dynamic_quant/cpu.cc"
 #include <hwy/foreach_target.h>
 
-#include "core/simd/loops-inl.h"
+#include "core/simd/fold-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace foothill::HWY_NAMESPACE {
@@ -28,43 +29,71 @@ Quantization QuantizationFor(Extremes extremes, bool asymmetric) {
   return {std::max(std::abs(extremes.lowest), std::abs(extremes.highest)) / 127, 0};
 }
 
-// This pass fetches the first half of the row that lies `ahead`, and Quantize the second.
+// Divides with three multiplications, several times as fast, and rounds as division does (Markstein, 1990).
+class Divisor {
+ public:
+  // Beyond these, the reciprocal or the remainder could be subnormal.
+  static bool Suits(float value) { return value > 0x1p-60F && value < 0x1p60F; }
+
+  explicit HWY_INLINE Divisor(float value) : value_(Splat(value)), reciprocal_(Splat(1 / value)) {}
+
+  template <class V>
+  HWY_INLINE V Into(V dividend) const {
+    if constexpr (!FOOTHILL_HAS_HALF_AND_FMA) return dividend / value_;
+    const V estimate = dividend * reciprocal_;
+    return MulAdd(NegMulAdd(estimate, value_, dividend), reciprocal_, estimate);
+  }
+
+ private:
+  Floats value_;
+  Floats reciprocal_;
+};
+
+// Writes x * smooth to `values`. This pass fetches the first half of the row that lies `ahead`, and Quantize
+// the second.
 template <class T>
-Extremes ExtremesOf(const T* x, const float* smooth, int64_t count, int64_t ahead) {
-  const auto value_at = [&](int64_t i) { return static_cast<float>(x[i]) * smooth[i]; };
-  const Floats first = Splat(value_at(0));
-  Pair<Floats> lowest{first, first};
-  Pair<Floats> highest{first, first};
-  Pair<Floats> zero_unless_special{Zeros(), Zeros()};
+Extremes Smooth(const T* x, const float* smooth, int64_t count, float* values, int64_t ahead) {
+  // Min and Max of floats lose NaN. As signed integers, the largest is the highest value or a NaN, if any has
+  // a clear sign. As unsigned ones it is the lowest value or a NaN, if any has a set sign.
+  const Floats first = Splat(static_cast<float>(x[0]) * smooth[0]);
+  Pair<Ints> most_signed{AsInts(first), AsInts(first)};
+  Pair<Words> most_unsigned{AsWords(first), AsWords(first)};
   ForEachPair(0, count, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     Prefetch(x, ahead + i / 2, lanes);
     const auto v = Padded(Load(x + i, lanes) * Load(smooth + i, lanes), lanes, first);
-    lowest = Min(lowest, v);
-    highest = Max(highest, v);
-    zero_unless_special = MulAdd(v, Zeros(), zero_unless_special);
+    Store(v, values + i, lanes);
+    most_signed = Max(most_signed, AsInts(v));
+    most_unsigned = Max(most_unsigned, AsWords(v));
   });
-  // Min and Max lose NaN.
-  if (std::isnan(SumOf(zero_unless_special.low + zero_unless_special.high))) {
-    for (int64_t i = 0; i < count; ++i) {
-      if (std::isnan(value_at(i))) return {kNaN, kNaN};
-    }
-  }
-  return {MinOf(Min(lowest.low, lowest.high)), MaxOf(Max(highest.low, highest.high))};
+  const auto largest = [](auto pair) FOOTHILL_INLINE {
+    const auto lanes = hn::Max(pair.low, pair.high);
+    return std::bit_cast<float>(hn::GetLane(hn::MaxOfLanes(hn::DFromV<decltype(lanes)>(), lanes)));
+  };
+  const Extremes extremes{largest(most_unsigned), largest(most_signed)};
+  if (std::isnan(extremes.lowest) || std::isnan(extremes.highest)) return {kNaN, kNaN};
+
+  const auto value_at = [&](int64_t i, auto lanes) FOOTHILL_INLINE { return Load(values + i, lanes); };
+  return {std::signbit(extremes.lowest) ? extremes.lowest : Fold<KeepingSmallest>(count, value_at),
+          std::signbit(extremes.highest) ? Fold<KeepingLargest>(count, value_at) : extremes.highest};
 }
 
 template <class T>
-void Quantize(const T* x, const float* smooth, int64_t count, Quantization rule, int8_t* y, StoreMode mode,
+void Quantize(float* values, int64_t count, Quantization rule, int8_t* y, StoreMode mode, const T* x,
               int64_t ahead) {
   if (rule.scale == 0 || !std::isfinite(rule.scale)) {
     std::memset(y, 0, count);
     return;
   }
-  const Floats scale = Splat(rule.scale);
+  if (!Divisor::Suits(rule.scale)) {
+    std::transform(values, values + count, values, [&](float value) { return value / rule.scale; });
+    rule.scale = 1;
+  }
+  // A true quotient: 16-bit data often lands on a tie, which a reciprocal alone would miss.
+  const Divisor scale(rule.scale);
   const Floats offset = Splat(rule.offset);
   ForEachOutputVector(count, y, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
     Prefetch(x, ahead + (count + i) / 2, lanes);
-    // A true division: 16-bit data often lands on a tie, which a reciprocal would miss.
-    Store(Load(x + i, lanes) * Load(smooth + i, lanes) / scale + offset, y + i, lanes);
+    Store(scale.Into(Load(values + i, lanes)) + offset, y + i, lanes);
   });
 }
 
@@ -90,8 +119,10 @@ void QuantizeAll(const DynamicQuantPlan& plan, const Frame& frame) {
   const auto extremes_of = [&](int64_t row) { return frame.Get(plan.run_extremes) + row * grid.runs.count; };
   if (grid.splits_rows()) {
     grid.ForEachChunk([&](const RowChunk& chunk) {
+      ThreadScratch scratch;
+      auto* values = scratch.Take<float>(chunk.columns.size());
       ForEachRow<T>(plan, frame, chunk, [&](int64_t row, const T* x, const float* smooth) {
-        extremes_of(row)[chunk.run] = ExtremesOf(x, smooth, chunk.columns.size(), 0);
+        extremes_of(row)[chunk.run] = Smooth(x, smooth, chunk.columns.size(), values, 0);
       });
     });
     for (int64_t row = 0; row < grid.row_count(); ++row) {
@@ -109,13 +140,15 @@ void QuantizeAll(const DynamicQuantPlan& plan, const Frame& frame) {
     const int64_t count = chunk.columns.size();
     const int64_t ahead = RowsToPrefetchAhead<T>(count) * plan.x.stride;
     ThreadScratch scratch;
+    auto* values = scratch.Take<float>(count);
     StripWriter scales(plan.scale, frame, scratch, 1);
     StripWriter offsets(plan.offset, frame, scratch, 1);
     ForEachRow<T>(plan, frame, chunk, [&](int64_t row, const T* x, const float* smooth) {
-      const Extremes extremes = grid.splits_rows() ? *extremes_of(row) : ExtremesOf(x, smooth, count, ahead);
+      const Extremes of_run = Smooth(x, smooth, count, values, ahead);
+      const Extremes extremes = grid.splits_rows() ? *extremes_of(row) : of_run;
       const Quantization rule = QuantizationFor(extremes, static_cast<bool>(plan.offset));
-      Quantize(x, smooth, count, rule, plan.y.At<int8_t>(frame, row, chunk.columns.begin),
-               StoreModeFor(grid.numel()), ahead);
+      Quantize(values, count, rule, plan.y.At<int8_t>(frame, row, chunk.columns.begin),
+               StoreModeFor(grid.numel()), x, ahead);
       if (chunk.run != 0) return;
       *scales.At(row) = rule.scale;
       *offsets.At(row) = rule.offset;

@@ -31,7 +31,7 @@ HWY_NOINLINE void RReluRun(const RReluPlan& plan, const Frame& frame, int64_t be
     const auto x = Load(self + start + i, out_lanes);
     const auto k = ToFloats(Load(reinterpret_cast<const int32_t*>(words) + i, out_lanes));
     const auto slope = Min(Max(middle + k * step, lowest), highest);
-    const auto factor = IfThenElse(x <= Zeros(), slope, Splat(1));
+    const auto factor = ForStoringAs<T>(IfThenElse(x <= Zeros(), slope, Splat(1)));
     Store(factor, noise + start + i, noise_lanes);
     // Rounded first, so that out is self times the noise that the backward pass will read.
     Store(x * RoundTo<T>(factor), out + start + i, out_lanes);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/parallel.h"
+#include "ops/row_norm/engine/short_rows.h"
 
 namespace foothill {
 namespace {
@@ -10,6 +11,7 @@ namespace {
 // A chunk adds its rows in float, 64 at a time; these bound the chains of additions, and so the rounding
 // error.
 constexpr int64_t kMostRows = 1024;
+constexpr int64_t kMostShortRows = 4096;
 constexpr int64_t kMostBatches = 48;
 
 int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
@@ -19,7 +21,8 @@ int64_t RowsPerChunk(const RowShape& shape, int64_t run, int64_t element_size) {
   const int64_t fewest = shape.numel() * element_size <= kSmallInputBytes ? 8 : 16 * 8 / element_size;
   // Writing and adding those sums takes time too, so chunks grow further while 64 of them remain.
   const int64_t preferred = std::min(2 * fewest, shape.rows() / 64);
-  return std::clamp(std::max(preferred, ChunkElementsFor(shape.numel()) / run), fewest, kMostRows);
+  const int64_t most = HasShortRows(shape.width, shape.rows_per_batch) ? kMostShortRows : kMostRows;
+  return std::clamp(std::max(preferred, ChunkElementsFor(shape.numel()) / run), fewest, most);
 }
 
 }  // namespace
@@ -37,8 +40,8 @@ void PlanRowNormBackward(Planner& planner, const RowShape& shape, const RowNormB
   planner.AllowInPlace(t.dx, {t.dy, t.x});
 
   RowNormBackwardPlan plan{.shape = shape,
-                           .dy = planner.AsRows(t.dy, shape.row_rank),
-                           .x = planner.AsRows(t.x, shape.row_rank),
+                           .dy = planner.AsRowsToRead(t.dy, shape.row_rank),
+                           .x = planner.AsRowsToRead(t.x, shape.row_rank),
                            .dx = planner.AsRows(t.dx, shape.row_rank),
                            .rstd = planner.AsStrip(t.rstd),
                            .mean = planner.AsStrip(t.mean),

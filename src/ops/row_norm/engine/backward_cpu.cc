@@ -2,6 +2,7 @@
 #include "core/slot_sums.h"
 #include "ops/row_norm/engine/backward.h"
 #include "ops/row_norm/engine/short_rows.h"
+#include "plan/row_reader.h"
 #include "plan/strip_window.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -178,14 +179,21 @@ struct Run {
 
   template <int kPass, class Lanes>
   HWY_INLINE void Fetch(int64_t i, Lanes lanes) const {
-    // Two streams at once keep memory busier, but narrow vectors cannot spare the instructions.
-    if constexpr (kLanes * sizeof(T) >= 32) {
+    // Where a row and the column sums overflow the first-level cache, a later row would only be pushed out
+    // again.
+    if (sizeof(T) == 4 && count > kLongestCachedRun) {
+      if (kPass == 0) PrefetchAhead(x + i, lanes);
+      if (kPass == 0) PrefetchAhead(dy + i, lanes);
+    } else if constexpr (kLanes * sizeof(T) >= 32) {
+      // Two streams at once keep memory busier, but narrow vectors cannot spare the instructions.
       Prefetch(x, next_x + ((kPass * count + i) >> 1), lanes);
       Prefetch(dy, next_dy + ((kPass * count + i) >> 1), lanes);
     } else {
       Prefetch(kPass == 0 ? x : dy, (kPass == 0 ? next_x : next_dy) + i, lanes);
     }
   }
+
+  static constexpr int64_t kLongestCachedRun = 2048;
 
   const T* dy;
   const T* x;
@@ -209,6 +217,8 @@ class Chunk {
         rows_ahead_(RowsToPrefetchAhead<float>(columns_.size())),
         group_batches_(plan.groups[group_]),
         batches_(plan, frame, scratch_, group_batches_, columns_),
+        dy_(plan.dy, frame, scratch_, plan.shape.width, RowsOf(group_batches_.end - 1).end),
+        x_(plan.x, frame, scratch_, plan.shape.width, RowsOf(group_batches_.end - 1).end),
         mean_(plan.mean, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end),
         rstd_(plan.rstd, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end) {}
 
@@ -271,14 +281,14 @@ class Chunk {
 
   template <class T>
   HWY_INLINE Run<T> RunOf(int64_t row, const float* gain) {
-    return {plan_.dy.At<T>(frame_, row, columns_.begin),
-            plan_.x.At<T>(frame_, row, columns_.begin),
+    return {dy_.At<T>(row) + columns_.begin,
+            x_.At<T>(row) + columns_.begin,
             gain,
             columns_.size(),
             *mean_.At(row),
             *rstd_.At(row),
-            rows_ahead_ * plan_.dy.stride,
-            rows_ahead_ * plan_.x.stride};
+            rows_ahead_ * dy_.stride(),
+            rows_ahead_ * x_.stride()};
   }
 
   template <class T>
@@ -305,6 +315,8 @@ class Chunk {
   int64_t rows_ahead_;
   Range group_batches_;
   Batches batches_;
+  RowReader dy_;
+  RowReader x_;
   StripReader mean_;
   StripReader rstd_;
 };

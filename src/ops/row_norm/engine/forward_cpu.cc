@@ -89,7 +89,7 @@ class Chunk {
         UnlessInPlace(UnlessInPlace(StoreModeFor(plan_.grid.numel() * sizeof(T)), sum, x), sum, addend);
     ForEachOutputVector(count_, sum, mode, [&](int64_t i, auto lanes) FOOTHILL_INLINE {
       PrefetchAhead(addend + i, lanes);
-      const auto value = Load(x + i, lanes) + Load(addend + i, lanes);
+      const auto value = ForStoringAs<T>(Load(x + i, lanes) + Load(addend + i, lanes));
       Store(value, sum + i, lanes);
       Store(value, tile + i, Cached(lanes));
     });

@@ -1,6 +1,8 @@
-// Kernels for rows so short that starting one would cost more than its arithmetic. They widen a block of rows
-// into a tile of floats, where a row's last vector may spill into the next row.
+// Kernels for rows so short that starting one would cost more than its arithmetic. Each lane of a vector
+// takes a row of its own.
 #pragma once
+
+#include <algorithm>
 
 #include "ops/row_norm/engine/backward.h"
 #include "ops/row_norm/engine/forward.h"
@@ -11,7 +13,7 @@ constexpr int64_t kLongestShortRow = 40;
 
 // A block holds rows of one batch, and only a few of them would not repay it.
 constexpr bool HasShortRows(int64_t width, int64_t rows_per_batch) {
-  return width <= kLongestShortRow && rows_per_batch >= 8;
+  return width <= kLongestShortRow && rows_per_batch >= std::max<int64_t>(8, width);
 }
 
 // For rows of one batch: out = (x - mean) * rstd * gain + offset. Also writes the sum, mean and rstd.
