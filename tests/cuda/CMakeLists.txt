@@ -1,11 +1,8 @@
 # The CUDA device's tests. They run on the host harness, and in tools/gpu-check on a GPU.
 
 set(on_cuda FOOTHILL_DEVICE=cuda)
-# The CPU's own tests of the operators that the CUDA device has, bar those that write to device memory directly
-# or bound the CPU's workspace.
-set(shared_cases "*AdaLayerNorm*:DequantBias.*:RRelu.*:EveryBatchNorm.*/Reduce:BatchNormReduce.*")
-string(APPEND shared_cases ":EveryOperator.*/DequantBias:EveryOperator.*/BatchNormReduce:EveryOperator.*RReluWithNoise")
-string(APPEND shared_cases "-*Beyond32Bit*:Workspace.*")
+file(STRINGS shared_cases.txt shared_cases REGEX "^[^#]")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS shared_cases.txt)
 
 add_executable(cuda_test kernels_test.cc runtime_test.cc)
 target_link_libraries(cuda_test PRIVATE foothill_device_main foothill_core)
@@ -65,17 +62,5 @@ if(TARGET foothill_cuda)
   add_test(NAME cuda_disassembly
     COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check_disassembly.sh $<TARGET_FILE:foothill_cuda> ${CUDAToolkit_BIN_DIR})
   set_tests_properties(cuda_disassembly PROPERTIES SKIP_RETURN_CODE 77)
-
-  # Only `ctest -C Gpu` runs these.
-  add_test(NAME cuda_gpu_operators CONFIGURATIONS Gpu COMMAND ops_test --gtest_brief=1 --gtest_filter=${shared_cases})
-  add_test(NAME cuda_gpu_device CONFIGURATIONS Gpu COMMAND cuda_test --gtest_brief=1)
-  set(gpu_tests cuda_gpu_operators cuda_gpu_device)
-  find_program(COMPUTE_SANITIZER compute-sanitizer HINTS ${CUDAToolkit_BIN_DIR})
-  foreach(tool memcheck racecheck synccheck initcheck)
-    add_test(NAME cuda_gpu_${tool} CONFIGURATIONS Gpu
-      COMMAND ${COMPUTE_SANITIZER} --tool ${tool} --error-exitcode 1 $<TARGET_FILE:cuda_test> --gtest_brief=1
-        --gtest_filter=CudaKernels.*-*Beyond32Bit*)
-    list(APPEND gpu_tests cuda_gpu_${tool})
-  endforeach()
-  set_tests_properties(cuda_loading ${gpu_tests} PROPERTIES ENVIRONMENT ${on_cuda})
+  set_tests_properties(cuda_loading PROPERTIES ENVIRONMENT ${on_cuda})
 endif()
