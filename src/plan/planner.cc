@@ -193,12 +193,19 @@ Rows Planner::AsRows(const Tensor& tensor, int row_rank) {
 }
 
 Rows Planner::AsRowsToRead(const Tensor& tensor, int row_rank) {
-  if (!tensor || on_gpu() || tensor.layout().IsContiguous()) return AsRows(tensor, row_rank);
+  const Rows transposed = AsTransposedRows(tensor, row_rank);
+  return transposed ? transposed : AsRows(tensor, row_rank);
+}
+
+Rows Planner::AsTransposedRows(const Tensor& tensor, int row_rank) {
+  if (!tensor || on_gpu() || tensor.layout().IsContiguous()) return {};
   const int split = tensor.rank() - row_rank;
   const Layout row = tensor.layout().Dimensions(split, tensor.rank());
-  const bool is_transposed = tensor.layout().Dimensions(0, split).FlatStride() == 1 && row.FlatStride();
-  if (!is_transposed || row.numel() > RowReader::kLongestTransposedRow) return AsRows(tensor, row_rank);
-  return {Access(tensor), 1, *row.FlatStride()};
+  const std::optional<int64_t> column_stride = row.FlatStride();
+  if (tensor.layout().Dimensions(0, split).FlatStride() != 1 || !column_stride ||
+      row.numel() > RowReader::kLongestTransposedRow)
+    return {};
+  return {Access(tensor), 1, *column_stride};
 }
 
 Strip Planner::AsStrip(const Tensor& tensor) {

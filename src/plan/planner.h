@@ -29,7 +29,7 @@ struct Rows {
 
   Operand operand;
   int64_t stride = 0;         // from one row to the next, in elements
-  int64_t column_stride = 1;  // Only Planner::AsRowsToRead gives another, and then At is of no use.
+  int64_t column_stride = 1;  // Rows with another need a RowReader.
 };
 
 // A tensor with strides of any kind, as a kernel gets it.
@@ -104,6 +104,8 @@ class Planner {
   Rows AsRows(const Tensor& tensor, int row_rank = 1);
   // For a CPU kernel that goes through a RowReader, and so can take a transposed input as it lies.
   Rows AsRowsToRead(const Tensor& tensor, int row_rank);
+  // The same, but absent for a tensor that it would not take so.
+  Rows AsTransposedRows(const Tensor& tensor, int row_rank);
   Strip AsStrip(const Tensor& tensor);
   // Where an argument lies now, for the rare plan that depends on its values.
   const void* CurrentAddress(const Tensor& argument) const;

@@ -14,6 +14,12 @@ class RowReader {
  public:
   static constexpr int64_t kLongestTransposedRow = 4096;
 
+  // Whole cache lines of each column, and as many as fit: memory is slow to give short pieces.
+  static int64_t RowsPerBand(aclDataType dtype, int64_t width) {
+    const int64_t per_line = 64 / ElementSize(dtype);
+    return per_line * std::min<int64_t>(kBandBytes / RowBytes(dtype, width) / per_line, 8);
+  }
+
   // No row from `end` on is asked for.
   RowReader(const Rows& rows, const Frame& frame, ThreadScratch& scratch, int64_t width, int64_t end)
       : data_{frame.Get(rows.operand), rows.operand.dtype, rows.column_stride, rows.stride},
@@ -24,13 +30,9 @@ class RowReader {
       end_ = end;
       return;
     }
-    const int64_t size = ElementSize(data_.dtype);
-    // An odd number of cache lines keeps the rows out of each other's cache sets.
-    const int64_t row_bytes = RoundUp(width * size, 128) + 64;
-    // Whole lines of each column, and as many as fit: memory is slow to give short pieces.
-    const int64_t per_line = 64 / size;
-    capacity_ = per_line * std::min<int64_t>(kBandBytes / row_bytes / per_line, 8);
-    band_ = {scratch.Take<char>(capacity_ * row_bytes), data_.dtype, 1, row_bytes / size};
+    const int64_t row_bytes = RowBytes(data_.dtype, width);
+    capacity_ = RowsPerBand(data_.dtype, width);
+    band_ = {scratch.Take<char>(capacity_ * row_bytes), data_.dtype, 1, row_bytes / ElementSize(data_.dtype)};
   }
 
   // From one dense row to the next, in elements.
@@ -48,6 +50,11 @@ class RowReader {
   }
 
  private:
+  // An odd number of cache lines keeps the rows out of each other's cache sets.
+  static int64_t RowBytes(aclDataType dtype, int64_t width) {
+    return RoundUp(width * ElementSize(dtype), 128) + 64;
+  }
+
   static constexpr int64_t kBandBytes = 800 << 10;  // Two of them fit a thread's scratch.
 
   Matrix data_;

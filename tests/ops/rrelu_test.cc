@@ -43,6 +43,12 @@ TEST(RRelu, StreamsLargeOutputsAtAnyAlignment) {
   VerifySpec({.dtype = ACL_FLOAT, .shape = {1050001}, .in_place = true}, {.on_device = true});
 }
 
+TEST(RRelu, ReadsATransposedSelf) {
+  for (const Dims& shape : {Dims{301, 515}, {257, 4096}})
+    VerifySpec({ACL_FLOAT, shape}, {.layouts = {{"self", {.strides = {1, shape[0]}}}}});
+  VerifySpec({ACL_BF16, {70, 600}}, {.layouts = {{"self", {.strides = {1, 1}}}}});
+}
+
 TEST(RRelu, FillsOnlyTheStartOfALargerNoise) {
   VerifyRandomCases(20, [](Case& c) {
     RRelu(c, {.dtype = c.Pick(kFloatTypes), .shape = {5, 7}, .noise_shape = Dims{4, 3, 4}});

@@ -64,9 +64,10 @@ __global__ void __launch_bounds__(kThreads) ApplySlopes(const RReluArgs a) {
 
 Step Prepare(const RReluPlan& plan, const Workspace& /*workspace*/) {
   return [plan](const Frame& frame) {
-    const RReluArgs args{frame.Get(plan.self), frame.Get(plan.noise), frame.Get(plan.out), plan.count,
-                         plan.slopes,          Philox(plan.random),   plan.position};
-    Visit(FloatTypes{}, plan.self.dtype, [&]<class T>() {
+    const RReluArgs args{
+        frame.Get(plan.self.operand), frame.Get(plan.noise), frame.Get(plan.out), plan.count, plan.slopes,
+        Philox(plan.random),          plan.position};
+    Visit(FloatTypes{}, plan.out.dtype, [&]<class T>() {
       Launch(ApplySlopes<T>,
              {DivideRoundingUp(plan.count, kThreads * kPacksInFlight * kPackSize<T>), kThreads}, args);
     });

@@ -59,8 +59,12 @@ void PlanRRelu(Planner& planner, Form form, const Tensor& self, const Tensor& ou
   if (!training && !planner.on_gpu()) return PlanLeakyRelu(planner, self, lower / 2 + upper / 2, out);
   planner.AllowInPlace(out, {self});
   const Tensor written = noise.numel() > self.numel() ? Planner::Updated(noise) : noise;
+  // Each row starts the generator afresh, which a short one would not repay.
+  const Rows transposed =
+      self.rank() > 1 && self.size(-1) >= 512 ? planner.AsTransposedRows(self, 1) : Rows();
   planner.Run("rrelu", RReluOnCpu,
-              {.self = planner.AsDense(self),
+              {.self = transposed ? transposed : Rows{planner.AsDense(self)},
+               .width = transposed ? self.size(-1) : self.numel(),
                .noise = training ? planner.AsDense(written) : Operand(),
                .out = planner.AsDense(out),
                .count = self.numel(),

@@ -18,7 +18,8 @@ struct UniformRange {
 
 // Evaluation has no noise. Only the CUDA kernel sees that: on the CPU it is planned as a LeakyRelu.
 struct RReluPlan {
-  Operand self;
+  Rows self;
+  int64_t width;  // of those rows; all the elements, unless self is transposed
   Operand noise;
   Operand out;
   int64_t count;
