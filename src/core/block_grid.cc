@@ -19,10 +19,11 @@ BlockGrid::BlockGrid(const Layouts& views, bool allow_long_runs) {
 
   const bool dense = std::all_of(columns.strides.begin(), columns.strides.begin() + std::ssize(views),
                                  [](int64_t stride) { return stride == 1; });
-  constexpr int64_t kSquareSide = 64;
+  // Reading a transposed input in short pieces costs more than writing the output so.
+  constexpr int64_t kTransposedRows = 128;
   constexpr int64_t kLongRow = 256;  // Worth a block of its own, which spares it a trip through a tile.
   int64_t longest = dense && allow_long_runs ? ChunkElementsFor(count) : kTileElements;
-  if (is_transposed_) longest = kTileElements / std::min(rows.size, kSquareSide);
+  if (is_transposed_) longest = kTileElements / std::min(rows.size, kTransposedRows);
   block_columns_ = std::min(columns.size, longest);
   if (is_transposed_ || block_columns_ < kLongRow)
     block_rows_ = std::min(rows.size, kTileElements / block_columns_);
