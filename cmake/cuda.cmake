@@ -37,7 +37,10 @@ list(JOIN machine_codes , machine_codes)
 # Only an explicit fmaf may fuse, as on the CPU.
 set(nvcc_flags -std=c++20 -O2 -arch=compute_${oldest} -code=${machine_codes},compute_${oldest} --fmad=false
   --expt-relaxed-constexpr -Xptxas=-v -Xcompiler=-fPIC -ccbin=${CMAKE_CXX_COMPILER}
-  -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include -Xcompiler=-idirafter,${BOOST_CONTEXT_INCLUDE_DIR})
+  -I${PROJECT_SOURCE_DIR}/src -I${PROJECT_SOURCE_DIR}/include)
+if(NOT BOOST_CONTEXT_INCLUDE_DIR IN_LIST CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+  list(APPEND nvcc_flags -isystem ${BOOST_CONTEXT_INCLUDE_DIR})
+endif()
 if(FOOTHILL_WARNINGS_AS_ERRORS)
   list(APPEND nvcc_flags --Werror=all-warnings)
 endif()
