@@ -88,18 +88,18 @@ class Philox {
 
   HWY_INLINE void FillNear(uint32_t low, uint32_t* words) const {
     const Pairs first_product = Everywhere(kFirstMultiplier * low);
-    for (int64_t block = 0; block < kBlocksPerFill; block += kStates * kBlocks) {
-      State states[kStates];
-#pragma GCC unroll 6
-      for (int i = 0; i < kStates; ++i) states[i] = FirstTwoRounds(first_product, block + i * kBlocks);
+    for (int64_t block = 0; block < kBlocksPerFill; block += kStates * kBlocks)
+      FillStates(first_product, block, words, std::make_integer_sequence<int, kStates>());
+  }
+
+  template <int... kState>
+  HWY_INLINE void FillStates(Pairs first_product, int64_t block, uint32_t* words,
+                             std::integer_sequence<int, kState...> /*states*/) const {
+    State states[] = {FirstTwoRounds(first_product, block + kState * kBlocks)...};
 #pragma GCC unroll 8
-      for (int round = 2; round < PhiloxStream::kRounds; ++round) {
-#pragma GCC unroll 6
-        for (State& state : states) state = Round(state, round);
-      }
-#pragma GCC unroll 6
-      for (int i = 0; i < kStates; ++i) Finish(states[i], words + 4 * (block + i * kBlocks));
-    }
+    for (int round = 2; round < PhiloxStream::kRounds; ++round)
+      ((states[kState] = Round(states[kState], round)), ...);
+    (Finish(states[kState], words + 4 * (block + kState * kBlocks)), ...);
   }
 
   HWY_INLINE State FirstTwoRounds(Pairs first_product, int64_t block) const {

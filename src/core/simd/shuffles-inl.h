@@ -42,21 +42,29 @@ HWY_INLINE Pair<Floats> HalvesTraded(Floats first, Floats second) {
 // Shuffles neighbours, and puts the two results half the array apart.
 template <auto kShuffle, int kCount>
 HWY_INLINE void Deal(Floats (&vectors)[kCount]) {
-  Pair<Floats> pairs[kCount / 2];
+  Floats next[kCount];
 #pragma GCC unroll 8
-  for (int i = 0; i < kCount / 2; ++i) pairs[i] = kShuffle(vectors[2 * i], vectors[2 * i + 1]);
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount / 2; ++i) vectors[i] = pairs[i].low, vectors[i + kCount / 2] = pairs[i].high;
+  for (int i = 0; i < kCount / 2; ++i) {
+    const Pair<Floats> pair = kShuffle(vectors[2 * i], vectors[2 * i + 1]);
+    next[i] = pair.low;
+    next[i + kCount / 2] = pair.high;
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kCount; ++i) vectors[i] = next[i];
 }
 
 // Shuffles vectors that are half the array apart, and makes the two results neighbours.
 template <auto kShuffle, int kCount>
 HWY_INLINE void Riffle(Floats (&vectors)[kCount]) {
-  Pair<Floats> pairs[kCount / 2];
+  Floats next[kCount];
 #pragma GCC unroll 8
-  for (int i = 0; i < kCount / 2; ++i) pairs[i] = kShuffle(vectors[i], vectors[i + kCount / 2]);
-#pragma GCC unroll 8
-  for (int i = 0; i < kCount / 2; ++i) vectors[2 * i] = pairs[i].low, vectors[2 * i + 1] = pairs[i].high;
+  for (int i = 0; i < kCount / 2; ++i) {
+    const Pair<Floats> pair = kShuffle(vectors[i], vectors[i + kCount / 2]);
+    next[2 * i] = pair.low;
+    next[2 * i + 1] = pair.high;
+  }
+#pragma GCC unroll 16
+  for (int i = 0; i < kCount; ++i) vectors[i] = next[i];
 }
 
 }  // namespace bridge
