@@ -104,7 +104,8 @@ void TransposeByLines(T* to, int64_t to_stride, const T* from, int64_t from_stri
       // The next rows, in the order in which they lie: by squares, memory would be far slower.
       for (int64_t line = 0; line < kLanes; ++line) {
         Prefetch(in, fetched_row * from_stride + fetched_column);
-        if ((fetched_column += kPerLine) >= columns) fetched_column = 0, ++fetched_row;
+        fetched_column = fetched_column + kPerLine < columns ? fetched_column + kPerLine : 0;
+        if (fetched_column == 0) ++fetched_row;
       }
       const int64_t column = std::min(next_column, columns - kLanes);
       TransposeIntoLines(to + column * to_stride + row, to_stride, in + column, from_stride, streams);

@@ -39,9 +39,12 @@ class Divisor {
 
   template <class V>
   HWY_INLINE V Into(V dividend) const {
-    if constexpr (!FOOTHILL_HAS_HALF_AND_FMA) return dividend / value_;
-    const V estimate = dividend * reciprocal_;
-    return MulAdd(NegMulAdd(estimate, value_, dividend), reciprocal_, estimate);
+    if constexpr (FOOTHILL_HAS_HALF_AND_FMA) {
+      const V estimate = dividend * reciprocal_;
+      return MulAdd(NegMulAdd(estimate, value_, dividend), reciprocal_, estimate);
+    } else {
+      return dividend / value_;
+    }
   }
 
  private:
