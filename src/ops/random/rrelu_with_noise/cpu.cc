@@ -24,7 +24,7 @@ HWY_NOINLINE void RReluRun(const RReluPlan& plan, const Frame& frame, const T* s
   const Floats step = Splat(plan.slopes.step);
   const Floats lowest = Splat(plan.slopes.lowest);
   const Floats highest = Splat(plan.slopes.highest);
-  const bool streams_out = out + begin != self;
+  const bool is_in_place = out + begin == self;
 
   const uint32_t* words = nullptr;
   const auto apply = [&](int64_t start, int64_t i, auto noise_lanes, auto out_lanes) FOOTHILL_INLINE {
@@ -42,7 +42,7 @@ HWY_NOINLINE void RReluRun(const RReluPlan& plan, const Frame& frame, const T* s
     for (int64_t i = 0; i < kStep; i += kCacheLine / sizeof(T)) PrefetchAhead(self + i);
     words = random.Read();
     const bool streams_step = streams && count % (2 * kLanes) == 0;
-    if (streams_step && streams_out) {
+    if (streams_step && !is_in_place) {
       for (int64_t i = 0; i < count; i += 2 * kLanes)
         apply(begin, i, Twice<StreamedLanes>(), Twice<StreamedLanes>());
     } else if (streams_step) {

@@ -182,8 +182,9 @@ struct Run {
     // Where a row and the column sums overflow the first-level cache, a later row would only be pushed out
     // again.
     if (sizeof(T) == 4 && count > kLongestCachedRun) {
-      if (kPass == 0) PrefetchAhead(x + i, lanes);
-      if (kPass == 0) PrefetchAhead(dy + i, lanes);
+      if (kPass != 0) return;
+      PrefetchAhead(x + i, lanes);
+      PrefetchAhead(dy + i, lanes);
     } else if constexpr (kLanes * sizeof(T) >= 32) {
       // Two streams at once keep memory busier, but narrow vectors cannot spare the instructions.
       Prefetch(x, next_x + ((kPass * count + i) >> 1), lanes);
@@ -217,10 +218,10 @@ class Chunk {
         rows_ahead_(RowsToPrefetchAhead<float>(columns_.size())),
         group_batches_(plan.groups[group_]),
         batches_(plan, frame, scratch_, group_batches_, columns_),
-        dy_(plan.dy, frame, scratch_, plan.shape.width, RowsOf(group_batches_.end - 1).end),
-        x_(plan.x, frame, scratch_, plan.shape.width, RowsOf(group_batches_.end - 1).end),
-        mean_(plan.mean, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end),
-        rstd_(plan.rstd, frame, scratch_, 1, RowsOf(group_batches_.end - 1).end) {}
+        dy_(plan.dy, frame, scratch_, plan.shape.width, EndOfRows()),
+        x_(plan.x, frame, scratch_, plan.shape.width, EndOfRows()),
+        mean_(plan.mean, frame, scratch_, 1, EndOfRows()),
+        rstd_(plan.rstd, frame, scratch_, 1, EndOfRows()) {}
 
   template <class T>
   void StoreRunSums() {
@@ -276,6 +277,8 @@ class Chunk {
     const int64_t first = batch * plan_.shape.rows_per_batch;
     return {first + plan_.pieces[piece_].begin, first + plan_.pieces[piece_].end};
   }
+
+  int64_t EndOfRows() const { return RowsOf(group_batches_.end - 1).end; }
 
   double* RunSumsOf(int64_t row) const { return frame_.Get(plan_.run_sums) + row * plan_.runs.count * 2; }
 
